@@ -1,0 +1,3 @@
+//! The `puce` command.
+
+fn main() {}

@@ -1,0 +1,2 @@
+//! The Puce virtual machine.
+#![no_std]
