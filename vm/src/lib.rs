@@ -1,2 +1,3 @@
 //! The Puce virtual machine.
 #![no_std]
+pub mod print;
