@@ -1,3 +1,5 @@
 //! The `puce` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    puce::commands::main()
+}

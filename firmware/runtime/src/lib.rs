@@ -1,0 +1,3 @@
+//! What the stock firmware of every board shares.
+
+#![no_std]

@@ -1,0 +1,96 @@
+//! The boards that have a stock firmware.
+
+use crate::{Error, Result};
+
+/// A board with a stock firmware in `firmware/boards/NAME`, a package called `puce-NAME`.
+#[derive(Debug)]
+pub struct Board {
+    /// The name that `--board` and `--qemu` take.
+    pub name: &'static str,
+    /// The hardware, in one line.
+    pub summary: &'static str,
+    /// The pins and buses that scripts may use, one line for each kind.
+    pub peripherals: &'static [&'static str],
+    /// The Rust target that its firmware is built for.
+    pub target: &'static str,
+    /// The chip's name in probe-rs, if a probe can flash it.
+    pub chip: Option<&'static str>,
+    /// How QEMU emulates it, if it does.
+    pub machine: Option<Machine>,
+    /// The bytes of RAM that the firmware lends to a script.
+    pub script_ram: u32,
+    /// The bytes of flash that an image may take.
+    pub script_flash: u32,
+    /// The functions that the firmware provides, as Puce declarations.
+    pub interface: &'static str,
+}
+
+/// A machine that QEMU emulates.
+#[derive(Debug)]
+pub struct Machine {
+    /// The QEMU executable.
+    pub program: &'static str,
+    /// The Debian package that holds it.
+    pub package: &'static str,
+    /// The arguments that select the machine.
+    pub arguments: &'static [&'static str],
+}
+
+/// Every stock board.
+pub static BOARDS: &[Board] = &[
+    Board {
+        name: "mps2-an386",
+        summary: "Arm MPS2 with a Cortex-M4F at 25 MHz",
+        peripherals: &[],
+        target: "thumbv7em-none-eabihf",
+        chip: None,
+        machine: Some(Machine {
+            program: "qemu-system-arm",
+            package: "qemu-system-arm",
+            arguments: &["-M", "mps2-an386"],
+        }),
+        script_ram: 256 * 1024,
+        script_flash: 256 * 1024,
+        interface: include_str!("../firmware/boards/mps2-an386/interface.puce"),
+    },
+    Board {
+        name: "microbit",
+        summary: "BBC micro:bit v1: nRF51822 with a Cortex-M0 at 16 MHz",
+        peripherals: &[],
+        target: "thumbv6m-none-eabi",
+        chip: Some("nRF51822_xxAA"),
+        machine: Some(Machine {
+            program: "qemu-system-arm",
+            package: "qemu-system-arm",
+            arguments: &["-M", "microbit"],
+        }),
+        script_ram: 10 * 1024,
+        script_flash: 56 * 1024,
+        interface: include_str!("../firmware/boards/microbit/interface.puce"),
+    },
+    Board {
+        name: "riscv32-virt",
+        summary: "QEMU's generic RISC-V machine with an RV32IMAC core",
+        peripherals: &[],
+        target: "riscv32imac-unknown-none-elf",
+        chip: None,
+        machine: Some(Machine {
+            program: "qemu-system-riscv32",
+            package: "qemu-system-misc",
+            arguments: &["-M", "virt", "-bios", "none"],
+        }),
+        script_ram: 256 * 1024,
+        script_flash: 256 * 1024,
+        interface: include_str!("../firmware/boards/riscv32-virt/interface.puce"),
+    },
+];
+
+impl Board {
+    /// The stock board of this name.
+    pub fn named(name: &str) -> Result<&'static Self> {
+        BOARDS.iter().find(|board| board.name == name).ok_or_else(|| {
+            let names: Vec<_> = BOARDS.iter().map(|board| board.name).collect();
+            Error::Usage(format!("no board is called `{name}`; there are {}", names.join(", ")))
+        })
+    }
+}

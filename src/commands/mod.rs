@@ -1,0 +1,43 @@
+//! The command line. Each subcommand is one file, with its `Args` and their `run`.
+
+mod boards;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::Result;
+
+/// Statically typed scripts for microcontrollers.
+#[derive(Parser)]
+#[command(name = "puce", version)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Boards(boards::Args),
+}
+
+impl Command {
+    fn run(self) -> Result {
+        match self {
+            Self::Boards(args) => args.run(),
+        }
+    }
+}
+
+/// Runs the command that this process was given.
+pub fn main() -> ExitCode {
+    match CommandLine::parse().command.run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            // With standard error closed, the status is all that can be said.
+            let _ = anstream::stderr().write_all(error.report().as_bytes());
+            ExitCode::from(error.exit_status())
+        }
+    }
+}
