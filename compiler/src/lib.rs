@@ -1,6 +1,7 @@
 //! The Puce compiler.
 
 pub mod diagnostic;
+pub mod ir;
 pub mod source;
 pub mod syntax;
 pub mod typed;
