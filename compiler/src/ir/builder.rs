@@ -68,7 +68,7 @@ impl Builder {
 
     /// Adds any instruction, and gives its `results` cells.
     pub fn emit(&mut self, op: Op, args: &[Value], results: usize) -> Args {
-        let results: SmallVec<_> = (0..results).map(|_| self.function.new_temp()).collect();
+        let results: SmallVec<[Temp; 2]> = (0..results).map(|_| self.function.new_temp()).collect();
         let values = results.iter().map(|&temp| temp.into()).collect();
         let inst = Inst { op, args: args.into(), results, origin: self.origin() };
         self.function[self.current].insts.push(inst);
