@@ -1,0 +1,123 @@
+//! Signed scripts: `"PSIG"`, an Ed25519 signature of the image's SHA-512, then the image.
+//!
+//! Signing the digest, rather than the image, lets a board turn a script down on its [`Proof`]
+//! alone, before it has stopped or erased anything.
+
+use embedded_storage::nor_flash::NorFlash;
+
+use crate::{Error, Slots};
+
+/// The first bytes of a signed script. No image starts with them.
+pub const MAGIC: [u8; 4] = *b"PSIG";
+/// The bytes that a signed script has before its image.
+pub const PREFIX_SIZE: usize = MAGIC.len() + 64;
+
+/// A signature, then the SHA-512 that it signs.
+pub type Proof = [u8; 128];
+
+/// Splits a script into its signature, if it has one, and its image.
+pub fn split(script: &[u8]) -> (Option<&[u8; 64]>, &[u8]) {
+    match script.strip_prefix(&MAGIC).and_then(<[u8]>::split_first_chunk) {
+        Some((signature, image)) => (Some(signature), image),
+        None => (None, script),
+    }
+}
+
+/// The proof of a script, if it is signed.
+#[cfg(feature = "signed")]
+pub fn proof(script: &[u8]) -> Option<Proof> {
+    let (signature, image) = split(script);
+    Some(join(signature?, &ed25519_compact::sha512::Hash::hash(image)))
+}
+
+/// The bytes that, put before `image`, make it a script signed by `key`.
+#[cfg(feature = "signed")]
+pub fn prefix(key: &ed25519_compact::SecretKey, image: &[u8]) -> [u8; PREFIX_SIZE] {
+    join(&MAGIC, &*key.sign(ed25519_compact::sha512::Hash::hash(image), None))
+}
+
+/// Checks a proof against a public key.
+#[cfg(feature = "signed")]
+pub fn verify(key: &[u8; 32], proof: Option<&Proof>) -> Result<(), Error> {
+    let (signature, digest) = proof.ok_or(Error::Unsigned)?.split_at(64);
+    ed25519_compact::Signature::from_slice(signature)
+        .and_then(|signature| ed25519_compact::PublicKey::new(*key).verify(digest, &signature))
+        .map_err(|_| Error::BadSignature)
+}
+
+#[cfg(feature = "signed")]
+fn join<const N: usize>(first: &[u8], second: &[u8]) -> [u8; N] {
+    let mut joined = [0; N];
+    joined[..first.len()].copy_from_slice(first);
+    joined[first.len()..].copy_from_slice(second);
+    joined
+}
+
+/// Decides which scripts a firmware runs. Without the feature `signed` it is empty and lets all in.
+#[derive(Default)]
+pub(crate) struct Gate {
+    /// The last proof that held. A check takes seconds on a small chip, and an update meets the
+    /// same proof when it begins, finishes and starts.
+    #[cfg(feature = "signed")]
+    accepted: Option<Proof>,
+}
+
+#[cfg(feature = "signed")]
+impl Gate {
+    pub fn admit(&mut self, key: Option<[u8; 32]>, proof: Option<&Proof>) -> Result<(), Error> {
+        let Some(key) = key else { return Ok(()) };
+        if proof.is_none() || proof != self.accepted.as_ref() {
+            verify(&key, proof)?;
+            self.accepted = proof.copied();
+        }
+        Ok(())
+    }
+
+    pub fn admit_stored<F: NorFlash>(
+        &mut self,
+        slots: &mut Slots<F>,
+        slot: usize,
+        length: u32,
+    ) -> Result<(), Error> {
+        let Some(key) = slots.config.key() else { return Ok(()) };
+        let (signature, image) = slots.split(slot, length)?;
+        let signature = signature.ok_or(Error::Unsigned)?;
+        let mut hash = ed25519_compact::sha512::Hash::new();
+        slots.scan(image, &mut |bytes| hash.update(bytes))?;
+        self.admit(Some(key), Some(&join(&signature, &hash.finalize())))
+    }
+}
+
+#[cfg(not(feature = "signed"))]
+impl Gate {
+    pub fn admit(&mut self, _: Option<[u8; 32]>, _: Option<&Proof>) -> Result<(), Error> {
+        Ok(())
+    }
+
+    pub fn admit_stored<F>(&mut self, _: &mut Slots<F>, _: usize, _: u32) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+impl<F: NorFlash> Slots<F> {
+    /// As [`split`], for the script in a slot: the image is given by its flash offsets.
+    pub(crate) fn split(
+        &mut self,
+        slot: usize,
+        length: u32,
+    ) -> Result<(Option<[u8; 64]>, core::ops::Range<u32>), Error> {
+        let script = self.script(slot, length);
+        let image = script.start + PREFIX_SIZE as u32..script.end;
+        let mut prefix = [0; PREFIX_SIZE];
+        if image.start <= image.end {
+            let mut free = prefix.iter_mut();
+            self.scan(script.start..image.start, &mut |bytes| {
+                bytes.iter().zip(&mut free).for_each(|(byte, place)| *place = *byte);
+            })?;
+        }
+        Ok(match split(&prefix).0 {
+            Some(signature) => (Some(*signature), image),
+            None => (None, script),
+        })
+    }
+}
