@@ -49,8 +49,8 @@ pub static BOARDS: &[Board] = &[
             package: "qemu-system-arm",
             arguments: &["-M", "mps2-an386"],
         }),
-        script_ram: 256 * 1024,
-        script_flash: 256 * 1024,
+        script_ram: 228 * 1024,
+        script_flash: 228 * 1024,
         interface: include_str!("../firmware/boards/mps2-an386/interface.puce"),
     },
     Board {
@@ -64,8 +64,8 @@ pub static BOARDS: &[Board] = &[
             package: "qemu-system-arm",
             arguments: &["-M", "microbit"],
         }),
-        script_ram: 10 * 1024,
-        script_flash: 56 * 1024,
+        script_ram: 8 * 1024,
+        script_flash: 28 * 1024,
         interface: include_str!("../firmware/boards/microbit/interface.puce"),
     },
     Board {
@@ -79,13 +79,32 @@ pub static BOARDS: &[Board] = &[
             package: "qemu-system-misc",
             arguments: &["-M", "virt", "-bios", "none"],
         }),
-        script_ram: 256 * 1024,
-        script_flash: 256 * 1024,
+        script_ram: 228 * 1024,
+        script_flash: 228 * 1024,
         interface: include_str!("../firmware/boards/riscv32-virt/interface.puce"),
     },
 ];
 
+impl Machine {
+    /// How to install the QEMU that emulates it.
+    pub fn remedy(&self) -> String {
+        if cfg!(target_os = "macos") {
+            return "run `brew install qemu`".into();
+        }
+        format!("run `sudo apt-get install {}`, or your system's equivalent", self.package)
+    }
+}
+
 impl Board {
+    /// The machine on which QEMU emulates this board.
+    pub fn emulated(&self) -> Result<&Machine> {
+        self.machine.as_ref().ok_or_else(|| {
+            let emulated = BOARDS.iter().filter(|board| board.machine.is_some());
+            let names = emulated.map(|board| board.name).collect::<Vec<_>>().join(", ");
+            Error::Usage(format!("QEMU does not emulate {}; it does emulate {names}", self.name))
+        })
+    }
+
     /// The stock board of this name.
     pub fn named(name: &str) -> Result<&'static Self> {
         BOARDS.iter().find(|board| board.name == name).ok_or_else(|| {

@@ -3,5 +3,11 @@
 pub mod board;
 pub mod commands;
 pub mod error;
+pub mod events;
+pub mod files;
+pub mod qemu;
+pub mod run;
+pub mod stock;
+pub mod tools;
 
 pub use error::{Context, Error, Result};

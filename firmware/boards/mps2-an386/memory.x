@@ -1,0 +1,9 @@
+MEMORY
+{
+  FLASH   : ORIGIN = 0x00000000, LENGTH = 1M
+  SCRIPTS : ORIGIN = 0x00100000, LENGTH = 1M
+  RAM     : ORIGIN = 0x20000000, LENGTH = 4M
+}
+
+_puce_scripts_start = ORIGIN(SCRIPTS);
+_puce_scripts_end = ORIGIN(SCRIPTS) + LENGTH(SCRIPTS);

@@ -1,0 +1,98 @@
+//! Where defmt frames go, and what a crash does.
+
+use core::cell::RefCell;
+
+use critical_section::{CriticalSection, Mutex, RestoreState};
+
+use crate::hosted;
+
+#[defmt::global_logger]
+struct Logger;
+
+struct Frame {
+    encoder: defmt::Encoder,
+    /// Set while a frame is being written: the state to which its end restores interrupts.
+    restore: Option<RestoreState>,
+}
+
+static FRAME: Mutex<RefCell<Frame>> =
+    Mutex::new(RefCell::new(Frame { encoder: defmt::Encoder::new(), restore: None }));
+
+fn send(bytes: &[u8]) {
+    if hosted::active() {
+        hosted::write(bytes);
+    }
+}
+
+// SAFETY: a critical section lasts from `acquire` to `release`, and a nested `acquire` panics.
+unsafe impl defmt::Logger for Logger {
+    fn acquire() {
+        // SAFETY: defmt pairs this with one call of `release`.
+        let (restore, token) = unsafe { (critical_section::acquire(), CriticalSection::new()) };
+        let mut frame = FRAME.borrow_ref_mut(token);
+        assert!(frame.restore.replace(restore).is_none());
+        frame.encoder.start_frame(send);
+    }
+
+    unsafe fn write(bytes: &[u8]) {
+        critical_section::with(|token| FRAME.borrow_ref_mut(token).encoder.write(bytes, send));
+    }
+
+    unsafe fn flush() {}
+
+    unsafe fn release() {
+        let restore = critical_section::with(|token| {
+            let mut frame = FRAME.borrow_ref_mut(token);
+            frame.encoder.end_frame(send);
+            frame.restore.take()
+        });
+        if let Some(restore) = restore {
+            // SAFETY: this is the state that the matching `acquire` got.
+            unsafe { critical_section::release(restore) };
+        }
+    }
+}
+
+/// Whether a frame can be started: not if the crash came in the middle of another.
+fn can_log() -> bool {
+    critical_section::with(|token| {
+        FRAME.borrow(token).try_borrow().is_ok_and(|frame| frame.restore.is_none())
+    })
+}
+
+/// Ends a firmware that cannot go on. The default handlers would hang for ever.
+fn crash() -> ! {
+    if hosted::active() {
+        hosted::exit(1);
+    }
+    loop {
+        core::hint::spin_loop();
+    }
+}
+
+#[panic_handler]
+fn panic(info: &core::panic::PanicInfo<'_>) -> ! {
+    if let Some(place) = info.location().filter(|_| can_log()) {
+        defmt::println!("the firmware panicked at {=str}:{=u32}", place.file(), place.line());
+    }
+    crash()
+}
+
+fn processor_fault(address: usize) -> ! {
+    if can_log() {
+        defmt::println!("the firmware crashed at address {=usize:#010x}", address);
+    }
+    crash()
+}
+
+#[cfg(target_arch = "arm")]
+#[cortex_m_rt::exception]
+unsafe fn HardFault(frame: &cortex_m_rt::ExceptionFrame) -> ! {
+    processor_fault(frame.pc() as usize)
+}
+
+#[cfg(target_arch = "riscv32")]
+#[unsafe(export_name = "ExceptionHandler")]
+extern "C" fn exception(_frame: &riscv_rt::TrapFrame) -> ! {
+    processor_fault(riscv::register::mepc::read())
+}
