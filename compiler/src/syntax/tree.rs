@@ -4,6 +4,8 @@
 //! where it has already reported a mistake, so later stages say nothing more about it. No tree is
 //! much deeper than [`MAX_DEPTH`](super::MAX_DEPTH).
 
+use puce_vm::print::Spec;
+
 pub use super::operator::{BinaryOp, UnaryOp};
 use crate::source::Span;
 
@@ -464,53 +466,5 @@ pub enum TextPart {
     /// Bytes to write as they are.
     Text(Vec<u8>),
     /// `{value}` or `{value:format}`; the span covers the braces.
-    Value { value: Expr, format: Format, span: Span },
-}
-
-/// What follows the colon in `{x:*>+#08.2x}`. The default is a bare `{x}`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Format {
-    /// The character before the alignment; a space if absent.
-    pub fill: Option<char>,
-    /// `<`, `^` or `>`
-    pub align: Option<Align>,
-    /// `+`: a sign on positive numbers too.
-    pub plus: bool,
-    /// `#`: `0x`, `0b` or `0o` before the digits.
-    pub prefix: bool,
-    /// `0`: pad with zeros after the sign.
-    pub zeros: bool,
-    /// The least number of characters.
-    pub width: Option<u8>,
-    /// The digits after the point.
-    pub precision: Option<u8>,
-    /// The last letter.
-    pub radix: Radix,
-}
-
-/// Where a value sits in its width.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Align {
-    /// `<`
-    Left,
-    /// `^`
-    Centre,
-    /// `>`
-    Right,
-}
-
-/// The digits that an integer is written in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Radix {
-    /// No letter.
-    #[default]
-    Decimal,
-    /// `x`
-    LowerHex,
-    /// `X`
-    UpperHex,
-    /// `b`
-    Binary,
-    /// `o`
-    Octal,
+    Value { value: Expr, format: Spec, span: Span },
 }
