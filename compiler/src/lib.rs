@@ -2,6 +2,8 @@
 
 pub mod diagnostic;
 pub mod ir;
+pub mod library;
+pub mod lower;
 pub mod source;
 pub mod syntax;
 pub mod typed;

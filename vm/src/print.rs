@@ -5,6 +5,8 @@
 
 use core::fmt::{self, Write};
 
+use crate::FaultKind;
+
 /// One piece of a script's output.
 ///
 /// ```
@@ -51,6 +53,8 @@ pub enum Kind {
     Duration,
     /// Text.
     Text,
+    /// The number of a [`FaultKind`], shown as its standard message.
+    Fault,
 }
 
 /// What follows a printed item.
@@ -205,6 +209,16 @@ impl Spec {
         Ok(spec)
     }
 
+    /// What `#` puts before the digits.
+    pub fn radix_prefix(self) -> &'static str {
+        match self.style.radix() {
+            16 if self.prefix => "0x",
+            2 if self.prefix => "0b",
+            8 if self.prefix => "0o",
+            _ => "",
+        }
+    }
+
     /// Checks that every part of the spec means something for a value of this kind.
     pub fn check(self, kind: Kind) -> Result<(), SpecError> {
         let integer = matches!(kind, Kind::Int | Kind::U32 | Kind::I64);
@@ -306,6 +320,7 @@ impl Format {
             2 => Kind::I64,
             3 => Kind::Float,
             4 => Kind::Duration,
+            6 => Kind::Fault,
             _ => Kind::Text,
         }
     }
@@ -358,6 +373,10 @@ impl fmt::Display for Printed<'_> {
                 float(out, f32::from_bits(bits as u32), spec)
             }
             (Self::Number { bits, .. }, Kind::Duration) => duration(out, bits as i64, spec),
+            (Self::Number { bits, .. }, Kind::Fault) => {
+                let kind = FaultKind::from_number(bits as u32).unwrap_or(FaultKind::Failed);
+                text(out, kind.message().as_bytes(), spec)
+            }
             (Self::Number { bits, .. }, kind) => integer(out, bits, kind, spec),
         }?;
         out.write_str(match format.ending() {
@@ -385,14 +404,8 @@ fn integer(out: &mut dyn Write, bits: u64, kind: Kind, spec: Spec) -> fmt::Resul
         Kind::U32 => (u64::from(bits as u32), i64::from(bits as u32)),
         _ => (bits, bits as i64),
     };
-    let prefix = match spec.style.radix() {
-        16 if spec.prefix => "0x",
-        2 if spec.prefix => "0b",
-        8 if spec.prefix => "0o",
-        _ => "",
-    };
     let sign = sign(value < 0 && spec.style.radix() == 10, spec);
-    number(out, spec, [sign, prefix], &|out| match spec.style {
+    number(out, spec, [sign, spec.radix_prefix()], &|out| match spec.style {
         Style::Hex => write!(out, "{bits:x}"),
         Style::UpperHex => write!(out, "{bits:X}"),
         Style::Binary => write!(out, "{bits:b}"),

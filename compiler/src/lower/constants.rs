@@ -1,0 +1,120 @@
+//! Values known at compile time, as cells and as bytes in flash.
+
+use puce_vm::arith;
+
+use super::{Unit, cell_count, item_of};
+use crate::ir::{Args, Constant, Object, Value};
+use crate::typed::{self, Type};
+
+/// An integer as the cells of `ty`.
+pub(super) fn number(value: i64, ty: &Type) -> Args {
+    arith::split(value).into_iter().take(cell_count(ty)).map(Value::Number).collect()
+}
+
+/// Whether memory that is all zero holds this value.
+pub(super) fn is_zero(value: &typed::Value) -> bool {
+    match value {
+        typed::Value::Zero | typed::Value::Int(0) => true,
+        typed::Value::Float(float) => float.to_bits() == 0,
+        typed::Value::Text(text) => text.is_empty(),
+        typed::Value::Items(items) => items.is_empty(),
+        typed::Value::Int(_) | typed::Value::Function(_) => false,
+    }
+}
+
+impl Unit<'_> {
+    /// The cells of a value. An aggregate is put in flash.
+    pub(super) fn literal(&mut self, value: &typed::Value, ty: &Type) -> Args {
+        match value {
+            _ if ty.is_aggregate() => {
+                let mut constant = self.encode(value, ty);
+                constant.bytes.resize(ty.size() as usize, 0);
+                [self.intern(constant)][..].into()
+            }
+            typed::Value::Int(value) => number(*value, ty),
+            typed::Value::Float(value) => number(value.to_bits().into(), ty),
+            typed::Value::Zero => number(0, ty),
+            typed::Value::Text(text) => self.text(text),
+            typed::Value::Function(id) => [Value::Function(self.function(*id))][..].into(),
+            typed::Value::Items(items) => {
+                let length = items.len() as u32;
+                let mut view =
+                    self.literal(value, &Type::Array(item_of(ty).clone().into(), length));
+                view.push(Value::Number(length));
+                view
+            }
+        }
+    }
+
+    /// A `string` in flash.
+    pub(super) fn text(&mut self, text: &[u8]) -> Args {
+        let bytes = self.intern(Constant { bytes: text.to_vec(), links: Vec::new() });
+        [bytes, Value::Number(text.len() as u32)][..].into()
+    }
+
+    /// The address of an aggregate `const`.
+    pub(super) fn named_constant(&mut self, id: typed::ConstantId) -> Value {
+        if let Some(&address) = self.named_constants.get(&id) {
+            return address;
+        }
+        let typed::Constant { ty, value, .. } = &self.source[id];
+        let address = self.literal(value, ty)[0];
+        self.named_constants.insert(id, address);
+        address
+    }
+
+    pub(super) fn intern(&mut self, constant: Constant) -> Value {
+        let index = self.constants.entry(constant).or_insert_with_key(|constant| {
+            self.program.constants.push(constant.clone());
+            self.program.constants.len() as u32 - 1
+        });
+        Value::Address(Object::Constant(*index), 0)
+    }
+
+    /// A value as it lies in memory, without the zeros that it ends in.
+    pub(super) fn encode(&mut self, value: &typed::Value, ty: &Type) -> Constant {
+        let mut constant = Constant::default();
+        self.encode_at(&mut constant, 0, value, ty);
+        constant
+    }
+
+    fn encode_at(&mut self, out: &mut Constant, at: u32, value: &typed::Value, ty: &Type) {
+        match (value, ty) {
+            _ if is_zero(value) => {}
+            (typed::Value::Items(values), Type::Struct(definition)) => {
+                for (value, field) in values.iter().zip(&definition.fields) {
+                    self.encode_at(out, at + field.offset, value, &field.ty);
+                }
+            }
+            (typed::Value::Items(values), Type::Array(item, _) | Type::List(item, _)) => {
+                let mut at = at;
+                if matches!(ty, Type::List(..)) {
+                    put(out, at, &(values.len() as u32).to_le_bytes());
+                    at += Type::ITEMS_OFFSET;
+                }
+                for (index, value) in (0..).zip(values.iter()) {
+                    self.encode_at(out, at + index * item.size(), value, item);
+                }
+            }
+            (typed::Value::Text(text), Type::Buffer(_)) => {
+                put(out, at, &(text.len() as u32).to_le_bytes());
+                put(out, at + Type::ITEMS_OFFSET, text);
+            }
+            _ => {
+                for (at, cell) in (at..).step_by(4).zip(self.literal(value, ty)) {
+                    let bytes = cell.number().unwrap_or(0).to_le_bytes();
+                    put(out, at, &bytes[..ty.size().min(4) as usize]);
+                    if cell.number().is_none() {
+                        out.links.push((at, cell));
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Adds bytes at an offset that is not before the present end.
+fn put(out: &mut Constant, at: u32, bytes: &[u8]) {
+    out.bytes.resize(at as usize, 0);
+    out.bytes.extend_from_slice(bytes);
+}

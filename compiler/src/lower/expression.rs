@@ -1,0 +1,330 @@
+//! Expressions, lowered for their cells, for their place, or into a place.
+
+use super::body::{Body, Flow, Place, result_cells};
+use super::constants::is_zero;
+use super::{Routine, item_of};
+use crate::ir::{Args, Binary, Exit, Op, Service, Value};
+use crate::typed::{self, Builtin, Callee, Expr, ExprKind, Type};
+
+impl Body<'_, '_> {
+    /// Evaluates an expression and drops its value.
+    pub fn run(&mut self, expr: &Expr) -> Flow {
+        self.fill(&Place::Nowhere, expr)
+    }
+
+    /// Evaluates an expression of one cell.
+    pub fn cell(&mut self, expr: &Expr) -> Flow<Value> {
+        Ok(self.value(expr)?[0])
+    }
+
+    /// Evaluates expressions in order, into one run of cells.
+    pub fn values(&mut self, exprs: &[Expr]) -> Flow<Args> {
+        let mut cells = Args::new();
+        for expr in exprs {
+            cells.extend(self.value(expr)?);
+        }
+        Ok(cells)
+    }
+
+    /// Evaluates an expression. An aggregate that is a place is not copied.
+    pub fn value(&mut self, expr: &Expr) -> Flow<Args> {
+        let cells = self.at(expr.span, |body| body.value_here(expr))?;
+        if expr.ty == Type::Never { self.leave(Exit::Unreachable) } else { Ok(cells) }
+    }
+
+    fn value_here(&mut self, expr: &Expr) -> Flow<Args> {
+        use ExprKind::*;
+        let ty = &expr.ty;
+        Ok(match &expr.kind {
+            Literal(value) if !(ty.is_aggregate() && is_zero(value)) => {
+                self.unit.literal(value, ty)
+            }
+            Constant(id) => [self.unit.named_constant(*id)][..].into(),
+            Local(_) | Global(_) | Field(..) | Index(..) => {
+                let place = self.place(expr)?;
+                self.load(&place, ty)
+            }
+            Slice(whole, start, end) => self.slice(whole, start.as_deref(), end.as_deref())?,
+            Convert(conversion, operand) => {
+                let cells = self.value(operand)?;
+                self.convert(*conversion, &cells, &operand.ty, ty)
+            }
+            Unary(operator, operand) => {
+                let cells = self.value(operand)?;
+                self.unary(*operator, ty, &cells)
+            }
+            Binary(operator, left, right) => self.operation(*operator, ty, left, right)?,
+            Compare(operator, left, right) => {
+                let (condition, a, b) = self.comparison(*operator, left, right)?;
+                [self.code.test(condition, a, b)][..].into()
+            }
+            Call(callee, args) if !ty.is_aggregate() => self.call(callee, args, ty, None)?,
+            Builtin(builtin, args) => self.builtin(*builtin, args, ty)?,
+            Break => self.leave_round(|around| around.exit)?,
+            Continue => self.leave_round(|around| around.next)?,
+            Return(value) => self.leave_function(value.as_deref())?,
+            Literal(_) | Items(_) | Repeat(..) | Struct(_) | Format(_) | Call(..) | And(..)
+            | Or(..) | Block(_) | If(..) | Match(..) | Try(..) | Print(_) | Append(..)
+            | Let(..) | Assign(..) | Update(_) | Loop(..) | Count(_) | Each(..) | Every(..)
+            | Spawn(..) => {
+                let place = self.temporary(ty);
+                self.fill(&place, expr)?;
+                self.load(&place, ty)
+            }
+        })
+    }
+
+    /// Evaluates an expression into a place, which it must not read: an aggregate is built there
+    /// part by part.
+    pub fn fill(&mut self, place: &Place, expr: &Expr) -> Flow {
+        let place = if expr.ty == Type::Unit { &Place::Nowhere } else { place };
+        self.at(expr.span, |body| body.fill_here(place, expr))?;
+        if expr.ty == Type::Never { self.leave(Exit::Unreachable) } else { Ok(()) }
+    }
+
+    fn fill_here(&mut self, place: &Place, expr: &Expr) -> Flow {
+        use ExprKind::*;
+        match (&expr.kind, place) {
+            (Block(statements), _) => {
+                let Some((last, others)) = statements.split_last() else { return Ok(()) };
+                others.iter().try_for_each(|statement| self.run(statement))?;
+                self.fill(place, last)
+            }
+            (If(chain, otherwise), _) => self.choose(place, chain, otherwise.as_deref()),
+            (Match(subject, arms), _) => self.match_arms(place, subject, arms),
+            (Try(body, error, handler), _) => self.try_catch(place, body, *error, handler),
+            (And(..) | Or(..), _) => self.truth(place, expr),
+            (Print(pieces), _) => self.print(pieces),
+            (Append(text, pieces), _) => self.append(text, pieces),
+            (Let(local, value), _) => {
+                let place = self.declare(*local);
+                self.fill(&place, value)
+            }
+            (Assign(target, value), _) => self.assign(target, value),
+            (Update(update), _) => self.update(update),
+            (Loop(condition, body), _) => self.repeat(condition.as_deref(), body),
+            (Count(count), _) => self.count(count),
+            (Each(local, view, body), _) => self.each(*local, view, body),
+            (Every(period, body), _) => self.every(period, body),
+            (Spawn(task, args, copies), _) => self.spawn(*task, args, *copies),
+            (_, &Place::Memory(to)) if expr.ty.is_aggregate() => {
+                self.open_builds += 1;
+                let flow = self.build(to, expr);
+                self.open_builds -= 1;
+                flow
+            }
+            _ => {
+                let cells = self.value(expr)?;
+                self.store(place, &expr.ty, &cells)
+            }
+        }
+    }
+
+    /// Builds an aggregate. Unused room in a list is zeroed, since an older view may show it.
+    fn build(&mut self, to: Value, expr: &Expr) -> Flow {
+        let ty = &expr.ty;
+        match (&expr.kind, ty) {
+            (ExprKind::Literal(value), _) => self.build_literal(to, value, ty),
+            (ExprKind::Constant(id), _) if self.unit.source[*id].name.is_empty() => {
+                self.build_literal(to, &self.unit.source[*id].value, ty);
+            }
+            (ExprKind::Struct(values), Type::Struct(definition)) => {
+                for (position, value) in values {
+                    let field = self.code.field(to, definition.fields[*position].offset);
+                    self.fill(&Place::Memory(field), value)?;
+                }
+            }
+            (ExprKind::Items(values), _) => {
+                let items = self.start_items(to, ty, values.len() as u32);
+                for (index, value) in (0..).zip(values) {
+                    let item = self.code.element(items, Value::Number(index), item_of(ty).size());
+                    self.fill(&Place::Memory(item), value)?;
+                }
+            }
+            (ExprKind::Repeat(value, count), _) if !value.ty.is_aggregate() || *count == 0 => {
+                let cells = self.value(value)?;
+                let items = self.start_items(to, ty, *count);
+                self.fill_items(&[items, Value::Number(*count)], &value.ty, &cells);
+            }
+            (ExprKind::Repeat(value, count), _) => {
+                let first = self.start_items(to, ty, *count);
+                self.fill(&Place::Memory(first), value)?;
+                let second = self.code.field(first, value.ty.size());
+                self.fill_items(&[second, Value::Number(count - 1)], &value.ty, &[first]);
+            }
+            (ExprKind::Format(pieces), Type::Buffer(capacity)) => {
+                self.zero(to, 0, ty.size());
+                let text = self.code.field(to, Type::ITEMS_OFFSET);
+                let length = self.format(text, *capacity, pieces)?;
+                self.write(to, &Type::INT, &[length]);
+            }
+            (ExprKind::Call(callee, args), _) => drop(self.call(callee, args, ty, Some(to))?),
+            _ => {
+                let cells = self.value(expr)?;
+                self.write(to, ty, &cells);
+            }
+        }
+        Ok(())
+    }
+
+    fn build_literal(&mut self, to: Value, value: &typed::Value, ty: &Type) {
+        let mut constant = self.unit.encode(value, ty);
+        // A few more bytes of flash cost less than the code to zero them.
+        if !constant.bytes.is_empty() && ty.size() - constant.bytes.len() as u32 <= 8 {
+            constant.bytes.resize(ty.size() as usize, 0);
+        }
+        let size = constant.bytes.len() as u32;
+        if size > 0 {
+            let from = self.unit.intern(constant);
+            self.copy(to, from, Value::Number(size));
+        }
+        self.zero(to, size, ty.size());
+    }
+
+    /// Readies an array or list for its first `count` items, and says where they go.
+    fn start_items(&mut self, to: Value, ty: &Type, count: u32) -> Value {
+        let Type::List(item, _) = ty else { return to };
+        self.write(to, &Type::INT, &[Value::Number(count)]);
+        self.zero(to, Type::ITEMS_OFFSET + count * item.size(), ty.size());
+        self.code.field(to, Type::ITEMS_OFFSET)
+    }
+
+    /// Finds where a variable, field or item is.
+    pub fn place(&mut self, expr: &Expr) -> Flow<Place> {
+        self.at(expr.span, |body| {
+            Ok(Place::Memory(match &expr.kind {
+                ExprKind::Local(id) => return Ok(body.places[id].clone()),
+                ExprKind::Global(id) => body.unit.global(*id),
+                ExprKind::Field(whole, position) => {
+                    let reference = body.cell(whole)?;
+                    let Type::Struct(definition) = &whole.ty else {
+                        unreachable!("the checker lets only structs have fields")
+                    };
+                    body.code.field(reference, definition.fields[*position].offset)
+                }
+                ExprKind::Index(whole, index) => {
+                    let (cells, index) = (body.value(whole)?, body.cell(index)?);
+                    let [items, length] = body.view(&whole.ty, &cells);
+                    body.code.binary(Binary::Bound, index, length);
+                    body.code.element(items, index, item_of(&whole.ty).size())
+                }
+                _ => body.cell(expr)?,
+            }))
+        })
+    }
+
+    fn assign(&mut self, target: &Expr, value: &Expr) -> Flow {
+        let place = self.place(target)?;
+        // Before its initialiser a global is all zero, and nothing may read it.
+        let initialises =
+            matches!(target.kind, ExprKind::Global(id) if self.unit.source[id].span == target.span);
+        if initialises && is_all_zero(value) {
+            return Ok(());
+        }
+        // A scalar to repeat is evaluated before anything is stored.
+        let repeats = matches!(&value.kind, ExprKind::Repeat(item, _) if !item.ty.is_aggregate());
+        if value.ty.is_aggregate() && (initialises || repeats || is_self_contained(value)) {
+            return self.fill(&place, value);
+        }
+        let cells = self.value(value)?;
+        self.store(&place, &target.ty, &cells)
+    }
+
+    fn update(&mut self, update: &typed::Update) -> Flow {
+        let typed::Update { place: target, operator, operand, ty } = update;
+        let place = self.place(target)?;
+        let operand = self.value(operand)?;
+        let old = self.load(&place, &target.ty);
+        let old = self.convert(typed::Conversion::Checked, &old, &target.ty, ty);
+        let new = self.binary(*operator, ty, &old, &operand);
+        let new = self.convert(typed::Conversion::Checked, &new, ty, &target.ty);
+        self.store(&place, &target.ty, &new)
+    }
+
+    fn choose(&mut self, place: &Place, chain: &[(Expr, Expr)], otherwise: Option<&Expr>) -> Flow {
+        let join = self.code.block();
+        let mut goes_on = false;
+        for (condition, branch) in chain {
+            let (yes, no) = (self.code.block(), self.code.block());
+            self.condition(condition, yes, no);
+            self.code.enter(yes);
+            let flow = self.fill(place, branch);
+            goes_on |= self.rejoin(flow, join);
+            self.code.enter(no);
+        }
+        let flow = otherwise.map_or(Ok(()), |branch| self.fill(place, branch));
+        goes_on |= self.rejoin(flow, join);
+        self.resume(join, goes_on)
+    }
+
+    fn leave_function(&mut self, value: Option<&Expr>) -> Flow<Args> {
+        let place = self.result.clone();
+        match value {
+            Some(value) if self.open_builds > 0 && value.ty.is_aggregate() => {
+                let cells = self.value(value)?;
+                self.store(&place, &value.ty, &cells)?;
+            }
+            Some(value) => self.fill(&place, value)?,
+            None => {}
+        }
+        self.leave(Exit::Return(Args::new()))
+    }
+
+    fn call(&mut self, callee: &Callee, args: &[Expr], ty: &Type, to: Option<Value>) -> Flow<Args> {
+        let function = match callee {
+            Callee::Value(function) => Some(self.cell(function)?),
+            _ => None,
+        };
+        let cells: Args = to.into_iter().chain(self.values(args)?).chain(function).collect();
+        let results = result_cells(ty);
+        Ok(match callee {
+            Callee::Function(id) => self.call_routine(Routine::Function(*id), &cells, results),
+            Callee::Import(id) => {
+                self.code.emit(Op::Firmware(self.unit.import(*id)), &cells, results)
+            }
+            Callee::Value(_) => self.code.emit(Op::CallValue, &cells, results),
+        })
+    }
+
+    fn builtin(&mut self, builtin: Builtin, args: &[Expr], ty: &Type) -> Flow<Args> {
+        use Builtin::*;
+        match builtin {
+            Fail => return self.fail(&args[0], args.get(1)),
+            Rethrow => return self.rethrow(&args[0]),
+            _ => {}
+        }
+        let cells = self.values(args)?;
+        Ok(match builtin {
+            Length | Push | Pop | Insert | Remove | Clear | CopyFrom | Fill | Trim => {
+                self.sequence_method(builtin, &args[0].ty, &cells)
+            }
+            Now => self.code.service(Service::Now, &[]),
+            Sleep => self.code.service(Service::Sleep, &cells),
+            Yield => self.code.service(Service::Sleep, &[Value::ZERO; 2]),
+            FaultKind => cells[..1].into(),
+            _ => self.numeric_function(builtin, ty, &cells),
+        })
+    }
+}
+
+fn is_all_zero(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Literal(value) => is_zero(value),
+        ExprKind::Repeat(item, _) => matches!(expr.ty, Type::Array(..)) && is_all_zero(item),
+        ExprKind::Struct(fields) => fields.iter().all(|(_, field)| is_all_zero(field)),
+        _ => false,
+    }
+}
+
+/// Whether building this value can neither fault nor read an aggregate in RAM, so that it may be
+/// built straight over the value that it replaces.
+fn is_self_contained(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Literal(_) | ExprKind::Constant(_) => true,
+        ExprKind::Local(_) | ExprKind::Global(_) => !expr.ty.is_aggregate(),
+        ExprKind::Repeat(item, _) => is_self_contained(item),
+        ExprKind::Items(items) => items.iter().all(is_self_contained),
+        ExprKind::Struct(fields) => fields.iter().all(|(_, field)| is_self_contained(field)),
+        _ => false,
+    }
+}

@@ -1,0 +1,143 @@
+//! `match`, and every other choice among many by an integer's value.
+
+use super::body::{Body, Flow, Place};
+use super::constants::number;
+use crate::ir::{BlockId, Exit, FaultKind, Value};
+use crate::typed::{self, Arm, Binary, Compare, Expr, Pattern, Type};
+
+/// The fewest runs for which a jump table beats comparisons.
+const TABLE_MIN_RUNS: usize = 5;
+/// The most entries of a jump table.
+const TABLE_MAX_ENTRIES: i64 = 255;
+/// The most entries that a table may spend on each run.
+const TABLE_ENTRIES_PER_RUN: i64 = 3;
+/// Up to so many runs, single values are tried one after another.
+const CHAIN_MAX_RUNS: usize = 7;
+
+/// The values from `first` to `last` go to `to`, unless an earlier case takes them.
+pub(super) struct Case {
+    pub first: i64,
+    pub last: i64,
+    pub to: BlockId,
+}
+
+/// The values from `first` up to the next run's go to `to`.
+#[derive(Clone, Copy)]
+struct Run {
+    first: i64,
+    to: BlockId,
+}
+
+/// Cuts all the values of a type into runs, in order, of which no neighbours go to the same block.
+fn runs(ty: &Type, cases: &[Case], otherwise: BlockId) -> Vec<Run> {
+    let values = if let Type::Int(int) = ty { *int } else { typed::Int::I32 }.range();
+    let cuts = cases.iter().flat_map(|case| [Some(case.first), case.last.checked_add(1)]).flatten();
+    let cuts = cuts.chain([*values.start()]).filter(|cut| values.contains(cut));
+    let mut runs: Vec<Run> = cuts.map(|first| Run { first, to: otherwise }).collect();
+    runs.sort_unstable_by_key(|run| run.first);
+    runs.dedup_by_key(|run| run.first);
+    for case in cases.iter().rev() {
+        let start = runs.partition_point(|run| run.first < case.first);
+        let covered = runs[start..].iter_mut().take_while(|run| run.first <= case.last);
+        covered.for_each(|run| run.to = case.to);
+    }
+    runs.dedup_by_key(|run| run.to);
+    runs
+}
+
+impl Body<'_, '_> {
+    pub fn match_arms(&mut self, place: &Place, subject: &Expr, arms: &[Arm]) -> Flow {
+        let cells = self.value(subject)?;
+        let blocks: Vec<BlockId> = arms.iter().map(|_| self.code.block()).collect();
+        // Some arm matches, so the last needs no test.
+        let (&last, tested) = blocks.split_last().expect("a match has arms");
+        let mut cases = Vec::new();
+        for (arm, &to) in arms.iter().zip(tested) {
+            for pattern in &arm.patterns {
+                match pattern {
+                    Pattern::Range(first, last) => {
+                        cases.push(Case { first: *first, last: *last, to })
+                    }
+                    Pattern::Any => cases.push(Case { first: i64::MIN, last: i64::MAX, to }),
+                    Pattern::Text(text) => {
+                        let text = self.unit.text(text);
+                        let differs = self.compare(Compare::NotEqual, &Type::Text, &cells, &text);
+                        self.guard(differs, to);
+                    }
+                }
+            }
+        }
+        self.dispatch(&subject.ty, &cells, &cases, last);
+
+        let join = self.code.block();
+        let mut goes_on = false;
+        for (arm, block) in arms.iter().zip(blocks) {
+            self.code.enter(block);
+            let flow = self.fill(place, &arm.body);
+            goes_on |= self.rejoin(flow, join);
+        }
+        self.resume(join, goes_on)
+    }
+
+    /// Faults unless an `int` is the value of a variant.
+    pub fn require_variant(&mut self, cell: Value, definition: &typed::Enum) {
+        let (valid, invalid) = (self.code.block(), self.code.block());
+        let values = definition.variants.iter().map(|(_, value)| i64::from(*value));
+        let cases: Vec<Case> = values.map(|first| Case { first, last: first, to: valid }).collect();
+        self.dispatch(&Type::INT, &[cell], &cases, invalid);
+        self.code.enter(invalid);
+        let kind = Value::Number(FaultKind::ValueOutOfRange as u32);
+        self.code.end(Exit::Fail([kind, Value::ZERO, Value::ZERO]));
+        self.code.enter(valid);
+    }
+
+    /// Ends the current block with a jump to the first case that holds the value.
+    pub fn dispatch(&mut self, ty: &Type, cells: &[Value], cases: &[Case], otherwise: BlockId) {
+        self.search(ty, cells, &runs(ty, cases, otherwise));
+    }
+
+    fn search(&mut self, ty: &Type, cells: &[Value], runs: &[Run]) {
+        match *runs {
+            [only] => self.code.jump(only.to),
+            _ if cells.len() == 1 && suits_table(runs) => self.jump_table(cells[0], runs),
+            [below, single, above, ref rest @ ..]
+                if runs.len() <= CHAIN_MAX_RUNS && single.first + 1 == above.first =>
+            {
+                let differs = self.compare(Compare::NotEqual, ty, cells, &number(single.first, ty));
+                self.guard(differs, single.to);
+                let mut others = [&[below, above], rest].concat();
+                others.dedup_by_key(|run| run.to);
+                self.search(ty, cells, &others);
+            }
+            _ => {
+                let (lower, upper) = runs.split_at(runs.len() / 2);
+                let above = self.code.block();
+                let is_lower = self.compare(Compare::Less, ty, cells, &number(upper[0].first, ty));
+                self.guard(is_lower, above);
+                self.search(ty, cells, lower);
+                self.code.enter(above);
+                self.search(ty, cells, upper);
+            }
+        }
+    }
+
+    fn jump_table(&mut self, cell: Value, runs: &[Run]) {
+        let above = runs[runs.len() - 1];
+        // A few entries cost less than a subtraction.
+        let base = if (0..=2).contains(&runs[1].first) { 0 } else { runs[1].first };
+        let target = |value| runs[runs.partition_point(|run| run.first <= value).max(1) - 1].to;
+        let edges = (base..above.first).map(target).chain([above.to]).map(Into::into).collect();
+        let index = match base {
+            0 => cell,
+            _ => self.binary(Binary::Subtract, &Type::U32, &[cell], &number(base, &Type::U32))[0],
+        };
+        self.code.end(Exit::Switch(index, edges));
+    }
+}
+
+/// Whether the inner runs are dense, and the outer two go the same way.
+fn suits_table(runs: &[Run]) -> bool {
+    let [below, second, .., above] = runs else { return false };
+    let limit = (runs.len() as i64 * TABLE_ENTRIES_PER_RUN).min(TABLE_MAX_ENTRIES - 2);
+    runs.len() >= TABLE_MIN_RUNS && below.to == above.to && above.first - second.first <= limit
+}

@@ -1,0 +1,182 @@
+//! Lowering: the typed tree becomes control-flow graphs over cells.
+//!
+//! The code is plain, and every check that the language asks for is in it; making it fast is the
+//! optimiser's job. Only what the outermost code and the entry points reach is lowered.
+//!
+//! | type | cells |
+//! | --- | --- |
+//! | `i64`, `duration` | low half, high half |
+//! | `string`, `[T]` | reference, length |
+//! | array, list, struct, `string<N>` | reference |
+//! | a caught fault | kind, then its message as a `string`; an empty one stands for the kind's own |
+//! | all else | the value |
+//!
+//! A function that returns an aggregate takes a first argument that says where to build it.
+
+mod arithmetic;
+mod body;
+mod collections;
+mod comparison;
+mod constants;
+mod expression;
+mod faults;
+mod loops;
+mod matching;
+mod tasks;
+mod text;
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{self, Object, Value};
+use crate::source::Span;
+use crate::typed::{self, Type};
+use faults::Messages;
+
+/// A lowered program, and where its parts came from.
+#[derive(Clone, Debug)]
+pub struct Lowered {
+    /// The program.
+    pub program: ir::Program,
+    /// The position in [`ir::Program::globals`] of each variable that was reached or kept.
+    pub globals: FxHashMap<typed::GlobalId, usize>,
+    /// The source of each function that has one.
+    pub functions: FxHashMap<ir::FunctionId, typed::FunctionId>,
+}
+
+/// Lowers what [`typed::Program::main`] and [`typed::Program::entries`] reach.
+pub fn lower(source: &typed::Program) -> Lowered {
+    lower_keeping(source, &[])
+}
+
+/// Like [`lower`], but the first globals are `kept`, in that order, even if nothing uses them.
+pub fn lower_keeping(source: &typed::Program, kept: &[typed::GlobalId]) -> Lowered {
+    let mut unit = Unit::lower(source, kept, Messages::default());
+    // How faults carry their messages depends on the whole program, which only now is known.
+    if let Some(messages) = unit.messages.revised() {
+        unit = Unit::lower(source, kept, messages);
+    }
+    let functions = unit.routines.into_iter().filter_map(|(routine, id)| match routine {
+        Routine::Function(function) => Some((id, function)),
+        _ => None,
+    });
+    Lowered { program: unit.program, globals: unit.globals, functions: functions.collect() }
+}
+
+/// Something that becomes one function of the IR.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Routine {
+    /// A function of the script or the library.
+    Function(typed::FunctionId),
+    /// Calls a task with the arguments that its `spawn` left in a global.
+    Start { task: typed::FunctionId, arguments: Value },
+    /// Compares two structs or two views.
+    Equal(Type),
+    /// Gives the name of a bool or an enum's variant, or the standard message of a fault's kind.
+    Name(Type),
+    /// Prints a struct or a view.
+    Print(Type),
+    /// Writes a struct or a view into a buffer.
+    Write(Type),
+}
+
+/// What the functions of one program share.
+struct Unit<'a> {
+    source: &'a typed::Program,
+    program: ir::Program,
+    routines: FxHashMap<Routine, ir::FunctionId>,
+    /// The routines that have a number but no code yet, in order, each with its first use.
+    pending: VecDeque<(Routine, Span)>,
+    globals: FxHashMap<typed::GlobalId, usize>,
+    imports: FxHashMap<typed::ImportId, ir::ImportId>,
+    named_constants: FxHashMap<typed::ConstantId, Value>,
+    constants: FxHashMap<ir::Constant, u32>,
+    messages: Messages,
+}
+
+impl<'a> Unit<'a> {
+    fn lower(source: &'a typed::Program, kept: &[typed::GlobalId], messages: Messages) -> Self {
+        let mut unit = Unit {
+            source,
+            program: ir::Program::default(),
+            routines: FxHashMap::default(),
+            pending: VecDeque::new(),
+            globals: FxHashMap::default(),
+            imports: FxHashMap::default(),
+            named_constants: FxHashMap::default(),
+            constants: FxHashMap::default(),
+            messages,
+        };
+        for &global in kept {
+            unit.global(global);
+        }
+        unit.function(source.main);
+        for entry in &source.entries {
+            let function = unit.function(entry.function);
+            unit.program.exports.push(ir::Export { signature: entry.canonical.clone(), function });
+        }
+        while let Some((routine, span)) = unit.pending.pop_front() {
+            let function = match routine {
+                Routine::Function(id) => body::function(&mut unit, id),
+                Routine::Start { task, arguments } => {
+                    tasks::start_routine(&mut unit, task, arguments, span)
+                }
+                Routine::Equal(ty) => comparison::equal_routine(&mut unit, &ty, span),
+                Routine::Name(ty) => text::name_routine(&mut unit, &ty, span),
+                Routine::Print(ty) => text::print_routine(&mut unit, &ty, span),
+                Routine::Write(ty) => text::write_routine(&mut unit, &ty, span),
+            };
+            unit.program.functions.push(function);
+        }
+        unit
+    }
+
+    fn routine(&mut self, routine: Routine, used_at: Span) -> ir::FunctionId {
+        let next = ir::FunctionId(self.routines.len() as u32);
+        *self.routines.entry(routine).or_insert_with_key(|routine| {
+            self.pending.push_back((routine.clone(), used_at));
+            next
+        })
+    }
+
+    fn function(&mut self, id: typed::FunctionId) -> ir::FunctionId {
+        self.routine(Routine::Function(id), self.source[id].span)
+    }
+
+    fn import(&mut self, id: typed::ImportId) -> ir::ImportId {
+        *self.imports.entry(id).or_insert_with(|| {
+            let typed::Import { canonical, waits, .. } = &self.source[id];
+            self.program.imports.push(ir::Import { signature: canonical.clone(), waits: *waits });
+            ir::ImportId(self.program.imports.len() as u32 - 1)
+        })
+    }
+
+    fn global(&mut self, id: typed::GlobalId) -> Value {
+        let next = self.program.globals.len();
+        match *self.globals.entry(id).or_insert(next) {
+            index if index < next => Value::Address(Object::Global(index as u32), 0),
+            _ => self.new_global(self.source[id].name.clone(), self.source[id].ty.size()),
+        }
+    }
+
+    fn new_global(&mut self, name: String, bytes: u32) -> Value {
+        self.program.globals.push(ir::Global { name, bytes });
+        Value::Address(Object::Global(self.program.globals.len() as u32 - 1), 0)
+    }
+}
+
+/// How many cells hold a value of this type.
+fn cell_count(ty: &Type) -> usize {
+    match ty {
+        Type::Unit | Type::Never | Type::Unknown => 0,
+        Type::Int(typed::Int::I64) | Type::Duration | Type::Text | Type::View(_) => 2,
+        Type::Fault => 3,
+        _ => 1,
+    }
+}
+
+/// The type of a sequence's items.
+fn item_of(sequence: &Type) -> &Type {
+    sequence.item().expect("the checker lets only sequences have items")
+}
