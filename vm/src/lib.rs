@@ -2,8 +2,26 @@
 #![no_std]
 
 pub mod arith;
+mod error;
 mod fault;
+pub mod image;
 pub mod isa;
+mod layout;
+mod machine;
 pub mod print;
+mod scheduler;
+mod task;
+mod verify;
+mod vm;
 
+pub use error::{LoadError, Rule, StartError};
 pub use fault::FaultKind;
+pub use image::{Image, signature_hash};
+pub use layout::MAX_TASKS;
+pub use machine::{Call, Function, Interrupt, Reply, Slice};
+pub use vm::{Host, Status, Vm};
+
+/// What another implementation of the inner loop needs: see [`Vm::run_with`].
+pub mod engine {
+    pub use crate::machine::{Bounds, Machine, Registers, Stop};
+}

@@ -6,8 +6,7 @@
 
 use crate::arith::{Binary, Condition, Unary, Wide};
 
-/// Where a step finds a value. Operands follow the opcode in the order of the steps that use them,
-/// little-endian.
+/// Where a step finds a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
     /// `top` itself.
@@ -42,19 +41,6 @@ pub enum Source {
     Constant,
     /// A reference to a cell of the frame (2 bytes).
     Frame,
-}
-
-impl Source {
-    /// The bytes that its operand takes.
-    #[inline(always)]
-    pub const fn bytes(self) -> usize {
-        match self {
-            Self::Top | Self::Pop | Self::Same | Self::Zero | Self::One => 0,
-            Self::Local | Self::Global | Self::U8 | Self::Count | Self::Divisor => 1,
-            Self::FarLocal | Self::I16 | Self::Constant | Self::Frame => 2,
-            Self::I32 | Self::FarDivisor => 4,
-        }
-    }
 }
 
 /// How an element is stored in memory.
@@ -131,7 +117,7 @@ pub enum Step {
     /// `top = source[top]`, behind the data fence. An `I16` source reaches only RAM, and a
     /// `Constant` only the constants.
     Read(Width, Source),
-    /// `first[second] = top`, behind the data fence.
+    /// `first[second] = top`, behind the data fence. The second is fetched first.
     Write(Width, Source, Source),
     /// Jumps ahead (1 more byte) if `top condition source` holds.
     Branch(Condition, Source),
@@ -144,8 +130,8 @@ pub enum Step {
     Switch,
     /// Calls the function with this index; costs fuel.
     Call(Source),
-    /// Calls the function whose index is `top`, with every argument beneath it. The numbers of
-    /// argument and result cells follow (1 byte each), and must be the function's.
+    /// Calls the function whose index is `top`, with every argument beneath it. Its operand
+    /// is the function's arity as the function table holds it (2 bytes).
     CallValue,
     /// Calls the imported firmware function with this index (1 byte).
     Firmware,
@@ -173,8 +159,8 @@ macro_rules! services {
 
             /// How many cells the service takes, and how many it gives.
             pub const fn cells(self) -> (usize, usize) {
-                let (takes, gives): (u8, u8) = [$(($takes, $gives)),*][self as usize];
-                (takes as usize, gives as usize)
+                let packed: u8 = match self { $(Self::$name => $takes << 4 | $gives,)* };
+                (packed as usize >> 4, packed as usize & 15)
             }
 
             /// The service's line in the reference.
@@ -202,8 +188,8 @@ services! {
     Sleep(2) -> 0,
     /// `(low, high)`: waits until `Now` gives that time.
     SleepUntil(2) -> 0,
-    /// `(first, count) -> n`: readies the first idle task of these, `first + n`, and passes it `n`.
-    Spawn(2) -> 1,
+    /// `(function, first, count) -> n`: starts `function(n)` on `first + n`, the first idle task of these.
+    Spawn(3) -> 1,
     /// `(kind, message, bytes)`: raises a fault; with no bytes it has its kind's message.
     Fail(3) -> 0,
     /// `() -> kind`: the last fault's kind.

@@ -1,0 +1,204 @@
+//! Calls from a script into the firmware, as cells.
+
+use super::{Machine, Stop, widen};
+use crate::FaultKind;
+use crate::arith::{join, split};
+use crate::isa::beneath;
+use core::marker::PhantomData;
+
+/// A firmware function's result: one cell, which means nothing if it has no result.
+pub type Reply = Result<u32, Interrupt>;
+
+/// Why a firmware function has no result yet, or none at all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, defmt::Format)]
+pub struct Interrupt(Option<FaultKind>);
+
+impl From<FaultKind> for Interrupt {
+    #[inline(always)]
+    fn from(kind: FaultKind) -> Self {
+        Self(Some(kind))
+    }
+}
+
+/// A [`Function`] without its types.
+#[derive(Clone, Copy)]
+pub(super) struct Link {
+    pub hash: u32,
+    pub takes: u8,
+    pub gives: u8,
+    run: unsafe fn(*mut (), RawCall<'_>) -> Reply,
+}
+
+/// A row of the table of functions that a firmware with state `H` offers to scripts.
+#[repr(transparent)]
+pub struct Function<H>(Link, PhantomData<fn(&mut H)>);
+
+impl<H> Clone for Function<H> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<H> Copy for Function<H> {}
+
+impl<H> Function<H> {
+    /// The function with this [`signature_hash`](crate::signature_hash), which takes `N` cells and
+    /// gives `results`: 0, 1, or 2 through [`Call::pair`].
+    pub const fn new<const N: usize>(
+        hash: u32,
+        results: usize,
+        run: fn(&mut H, Call<'_, N>) -> Reply,
+    ) -> Self {
+        const { assert!(N <= 256, "a firmware function takes at most 256 cells") };
+        // SAFETY: a reference passes as a pointer does, and `Call` is a transparent `RawCall`.
+        // `Vm` calls it with an `H` alone.
+        let run = unsafe {
+            core::mem::transmute::<
+                fn(&mut H, Call<'_, N>) -> Reply,
+                unsafe fn(*mut (), RawCall<'_>) -> Reply,
+            >(run)
+        };
+        Self(Link { hash, takes: beneath(N) as u8, gives: (results > 1) as u8, run }, PhantomData)
+    }
+
+    /// Its signature's hash.
+    pub const fn hash(&self) -> u32 {
+        self.0.hash
+    }
+}
+
+struct RawCall<'a> {
+    args: *mut u32,
+    machine: &'a mut Machine,
+}
+
+/// A call under way, with `N` argument cells.
+#[repr(transparent)]
+pub struct Call<'a, const N: usize>(RawCall<'a>);
+
+/// A script's view of bytes: a reference and a length, neither of them checked yet.
+pub type Slice = (u32, u32);
+
+impl<const N: usize> Call<'_, N> {
+    /// The argument cells.
+    #[inline(always)]
+    pub fn args(&self) -> [u32; N] {
+        // SAFETY: Stack; the verifier took the arity from this function's row.
+        unsafe { self.0.args.cast::<[u32; N]>().read() }
+    }
+
+    /// The argument cells, to note progress in: a call that waits finds them again as it left them.
+    #[inline(always)]
+    pub fn args_mut(&mut self) -> &mut [u32; N] {
+        // SAFETY: as in `args`; no slice is lent meanwhile.
+        unsafe { &mut *self.0.args.cast() }
+    }
+
+    /// The reply for a result of two cells.
+    #[inline(always)]
+    pub fn pair(self, value: i64) -> Reply {
+        let [low, high] = split(value);
+        // SAFETY: Stack; even a call without arguments has this cell, where `top` was put.
+        unsafe { self.0.args.write(low) };
+        Ok(high)
+    }
+
+    /// The reply that lets other tasks run. The function is called again whenever something may
+    /// have changed, and at the latest at `deadline`, which is `u64::MAX` for never.
+    #[inline(always)]
+    pub fn wait(self, deadline: u64) -> Reply {
+        // SAFETY: Stack; the margin has two cells for this.
+        unsafe { self.deadline_cells().write(split(deadline as i64)) };
+        Err(Interrupt(None))
+    }
+
+    /// The deadline that this call gave to [`Self::wait`], unless this is its first attempt.
+    #[inline(always)]
+    pub fn deadline(&self) -> Option<u64> {
+        // SAFETY: as in `wait`.
+        let [low, high] = unsafe { self.deadline_cells().read() };
+        self.0.machine.polling.then_some(join(low, high) as u64)
+    }
+
+    #[inline(always)]
+    fn deadline_cells(&self) -> *mut [u32; 2] {
+        self.0.args.wrapping_add(beneath(N) + 1).cast()
+    }
+
+    /// Lends the script's bytes. Each slice must lie in its memory; one to write must be in RAM,
+    /// and overlap no other.
+    #[inline]
+    #[expect(clippy::type_complexity, reason = "it mirrors the two parameters")]
+    pub fn slices<const R: usize, const W: usize>(
+        &mut self,
+        reads: [Slice; R],
+        writes: [Slice; W],
+    ) -> Result<([&[u8]; R], [&mut [u8]; W]), FaultKind> {
+        let machine = &*self.0.machine;
+        let mut shared: [&[u8]; R] = [&[]; R];
+        let mut exclusive: [&mut [u8]; W] = core::array::from_fn(|_| Default::default());
+        for (slice, (reference, bytes)) in shared.iter_mut().zip(reads) {
+            *slice = machine.bytes(reference, bytes)?;
+        }
+        for (nth, (slice, (start, bytes))) in exclusive.iter_mut().zip(writes).enumerate() {
+            let pointer = machine.writable(start, bytes)?;
+            let overlaps = |&(other, other_bytes): &Slice| {
+                other.max(start) < (other + other_bytes).min(start + bytes)
+            };
+            if reads.iter().chain(writes.iter().take(nth)).any(overlaps) {
+                return Err(FaultKind::BadArgument);
+            }
+            // SAFETY: Fence; it overlaps nothing else that is lent, and `self` stays borrowed.
+            *slice = unsafe { core::slice::from_raw_parts_mut(pointer, bytes as usize) };
+        }
+        Ok((shared, exclusive))
+    }
+}
+
+impl Machine {
+    /// Calls an import whose last argument has been stored at `*sp`, and takes its arguments off
+    /// the stack unless it waits.
+    ///
+    /// # Safety
+    /// The verifier has seen this call at this depth, and the host is lent.
+    #[inline(always)]
+    pub(super) unsafe fn call_firmware(
+        &mut self,
+        import: u8,
+        sp: &mut *mut u32,
+    ) -> Result<u32, Stop> {
+        // SAFETY: rule `Callee`; Stack; the host is the `H` that the row was made for.
+        unsafe {
+            let link = &*widen(self.firmware, self.links.add(import.into()).read());
+            *sp = sp.sub(link.takes.into());
+            match (link.run)(self.host, RawCall { args: *sp, machine: self }) {
+                Ok(top) => {
+                    *sp = sp.add(link.gives.into());
+                    Ok(top)
+                }
+                Err(Interrupt(interrupt)) => {
+                    core::hint::cold_path();
+                    *sp = sp.add(link.takes.into());
+                    Err(interrupt.map_or(Stop::Wait(import), Stop::Fault))
+                }
+            }
+        }
+    }
+
+    /// Lends the host until the next call of this. It must be the `H` that was loaded for.
+    pub(crate) fn lend(&mut self, host: &mut dyn crate::Host) {
+        self.host = core::ptr::from_mut(host).cast();
+    }
+
+    /// Makes again the call in which the current task was suspended.
+    pub(crate) fn poll(&mut self, import: u8) -> Result<(), Stop> {
+        let mut sp = self.registers.sp;
+        self.polling = true;
+        // SAFETY: the task stopped in this call, and resuming it brought its stack back.
+        let reply = unsafe { self.call_firmware(import, &mut sp) };
+        self.polling = false;
+        self.registers.top = reply?;
+        self.registers.sp = sp;
+        Ok(())
+    }
+}

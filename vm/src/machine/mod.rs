@@ -1,0 +1,144 @@
+//! The machine's registers and memory. This module holds all of the VM's `unsafe` code.
+//!
+//! A [`Machine`] exists only for verified code, and keeps these invariants:
+//!
+//! - **Code**: between instructions, `ip` is one byte before an instruction of the current
+//!   function (rules `Tiling`, `Opcode`, `PastEnd`, `Target`), or before the first `Finish`.
+//! - **Frame**: `fp` starts that function's frame, which with the margin above it lies inside the
+//!   task's stack; every call and start checks that. Locals are inside it (`Local`, `Frame`).
+//! - **Stack**: `sp` is as far above the frame as the verifier worked out, so within the margin
+//!   (`Underflow`, `Overflow`, `Leftover`, `Results`).
+//! - **Returns**: below `rp` lie the task's return records, which no reference reaches.
+//! - **Fence**: any other access checks its reference against the data or the constants.
+#![allow(unsafe_code)]
+
+mod call;
+mod dispatch;
+mod load;
+mod memory;
+mod steps;
+mod tasks;
+
+pub use call::{Call, Function, Interrupt, Reply, Slice};
+
+use crate::FaultKind;
+use crate::image::FunctionRow;
+use crate::task::Task;
+use call::Link;
+
+/// The state that the interpreter keeps in the processor's registers.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Registers {
+    /// The last byte of code consumed. After a fault, any byte of the faulting instruction.
+    pub ip: *const u8,
+    /// The current frame's first cell.
+    pub fp: *mut u32,
+    /// The first free cell of the operand stack.
+    pub sp: *mut u32,
+    /// The first free return record. A record is the low 32 bits of the caller's `ip` and `fp`.
+    pub rp: *mut [u32; 2],
+    /// The top of the operand stack.
+    pub top: u32,
+    /// The fuel left: at least 1 while code runs.
+    pub fuel: u32,
+}
+
+/// Where everything lies. Only the two limits change, with the task.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Bounds {
+    /// The globals, and after them the stacks. References into RAM count from here.
+    pub data: *mut u8,
+    /// The highest reference into RAM that may be accessed: that of the last cell.
+    pub fence: u32,
+    /// The size of the constants.
+    pub constant_bytes: u32,
+    /// The constants.
+    pub constants: *const u8,
+    /// One byte before the code.
+    pub before_code: *const u8,
+    /// The function table.
+    pub functions: *const [u8; FunctionRow::BYTES],
+    /// Its length.
+    pub function_count: u32,
+    /// The highest `sp` that a call may start with.
+    pub stack_limit: *mut u32,
+    /// The end of the task's return records.
+    pub return_limit: *mut [u32; 2],
+}
+
+/// Why the inner loop stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// The fuel has run out, between two instructions.
+    OutOfFuel,
+    /// The task has ended.
+    Finish,
+    /// The service with this number is to run.
+    Serve(u8),
+    /// The import with this index must be called again later.
+    Wait(u8),
+    /// An instruction faulted.
+    Fault(FaultKind),
+}
+
+/// A loaded script's processor.
+pub struct Machine {
+    registers: Registers,
+    bounds: Bounds,
+    /// For each import, the low 32 bits of its address in `firmware`.
+    links: *const u32,
+    firmware: *const Link,
+    /// The firmware's own state, while it is lent.
+    host: *mut (),
+    tasks: *mut Task,
+    returns: *mut [u32; 2],
+    global_cells: u32,
+    /// The cells that each stack keeps free above its last frame.
+    margin: u32,
+    task_count: u8,
+    /// Whether the firmware call under way has been made before.
+    polling: bool,
+}
+
+// SAFETY: the pointers stand for the borrows that `Vm` holds: of an image, of RAM, and of a table
+// of plain functions. `host` is used only while the host is lent.
+unsafe impl Send for Machine {}
+
+/// The pointer at or less than 4 GiB after `base` whose address has these low bits. Control RAM
+/// so has one layout everywhere, and on a 32-bit processor this costs nothing.
+#[inline(always)]
+fn widen<T>(base: *const T, low: u32) -> *const T {
+    if cfg!(target_pointer_width = "32") {
+        base.with_addr(low as usize)
+    } else {
+        base.wrapping_byte_add(low.wrapping_sub(base.addr() as u32) as usize)
+    }
+}
+
+impl Machine {
+    /// The registers and bounds, for another implementation of the inner loop.
+    pub fn raw_parts(&mut self) -> (*mut Registers, &Bounds) {
+        (&raw mut self.registers, &self.bounds)
+    }
+
+    /// The offset of the next instruction.
+    pub fn next_offset(&self) -> u32 {
+        self.offset_after(self.registers.ip.addr() as u32)
+    }
+
+    fn offset_after(&self, ip: u32) -> u32 {
+        ip.wrapping_sub(self.bounds.before_code.addr() as u32)
+    }
+
+    pub(crate) fn fuel(&mut self) -> &mut u32 {
+        &mut self.registers.fuel
+    }
+
+    pub(crate) fn function(&self, index: u32) -> Option<FunctionRow> {
+        // SAFETY: the table has `function_count` rows.
+        (index < self.bounds.function_count)
+            .then(|| FunctionRow::read(unsafe { &*self.bounds.functions.add(index as usize) }))
+    }
+}
