@@ -1,13 +1,97 @@
 //! From text to tree: the lexer, the parsers of both dialects, and views of what they make.
 
+mod lexer;
+mod literal;
 mod operator;
+mod parser;
+pub mod token;
 pub mod tree;
+pub mod view;
+
+pub use lexer::{Lexed, lex};
+pub use parser::algo::{KEYWORDS as ALGO_KEYWORDS, keyword as algo_keyword};
+
+use crate::diagnostic::Diagnostic;
+use crate::source::{FileId, Sources, Span};
+use token::{Kind, Token};
 
 /// The most brackets, blocks and prefix operators that may be open at once.
 pub const MAX_NESTING: u32 = 256;
 
 /// The most levels in a tree. Each operator of a chain such as `a + b + c` adds one.
 pub const MAX_DEPTH: u32 = 2_000;
+
+/// The most bytes in one source file.
+pub const MAX_FILE_BYTES: usize = 64 << 20;
+
+/// The language that a file is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// Puce itself.
+    Puce,
+    /// The French teaching dialect.
+    Algo,
+}
+
+impl Dialect {
+    /// The dialect of the file called `name`.
+    pub fn of(name: &str) -> Dialect {
+        match name.rsplit_once('.') {
+            Some((_, extension)) if extension.eq_ignore_ascii_case("algo") => Dialect::Algo,
+            _ => Dialect::Puce,
+        }
+    }
+}
+
+/// What the parser makes of a file.
+#[derive(Debug, Default)]
+pub struct Parsed {
+    /// The tree; empty if the file is past a limit.
+    pub file: tree::File,
+    /// Errors and warnings, in the order of the text.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The tokens, each with the role that the parser found for it.
+    pub tokens: Vec<Token>,
+    /// The comments, in order.
+    pub comments: Vec<Span>,
+    /// The stretches where the parser lost its way, in order and disjoint.
+    damaged: Vec<Span>,
+    /// The text stops where more must follow.
+    cut_short: bool,
+}
+
+impl Parsed {
+    /// Whether the file has a syntax error.
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// Whether `span` starts in a statement that did not parse, so that a later stage's complaint
+    /// about it would only echo the syntax error.
+    pub fn explains(&self, span: Span) -> bool {
+        let next = self.damaged.partition_point(|damaged| damaged.end < span.start);
+        self.damaged.get(next).is_some_and(|it| it.file == span.file && it.touches(span.start))
+    }
+}
+
+/// Parses one file, in the dialect that its name says.
+pub fn parse(sources: &Sources, file: FileId) -> Parsed {
+    let source = sources.file(file);
+    parse_text(source.text(), file, Dialect::of(source.name()))
+}
+
+/// Parses `text`, which has no byte order mark, giving it spans in `file`.
+pub fn parse_text(text: &str, file: FileId, dialect: Dialect) -> Parsed {
+    with_deep_stack(|| parser::parse(text, file, dialect))
+}
+
+/// Whether more lines could complete `text`, so that a prompt should ask for them.
+pub fn is_incomplete(text: &str) -> bool {
+    let parsed = parse_text(text, FileId::default(), Dialect::Puce);
+    let count = |test: fn(Kind) -> bool| parsed.tokens.iter().filter(|it| test(it.kind)).count();
+    let is_open = count(Kind::opens) > count(Kind::closes);
+    (parsed.cut_short || is_open) && count(|kind| kind == Kind::Invalid) == 0
+}
 
 /// Runs `work` with enough stack to recurse over any tree, whatever thread calls it.
 pub fn with_deep_stack<T>(work: impl FnOnce() -> T) -> T {

@@ -1,0 +1,222 @@
+//! Brackets and what they hold: blocks, entries between braces, and lists.
+//!
+//! Indentation means nothing in a correct file. When a bracket is missing, it shows where.
+
+use super::recover::Goal;
+use super::{Context, Parser};
+use crate::diagnostic::Diagnostic;
+use crate::syntax::token::{Kind, Role, Token};
+use crate::syntax::tree::{Block, Stmt, StmtKind};
+
+impl Parser<'_> {
+    /// block = "{" { statement } "}"
+    ///
+    /// `header` is the first token of the construct that the block belongs to.
+    pub(super) fn block(&mut self, header: Token) -> Block {
+        let mut statements = Vec::new();
+        let has_brace = self.reach_brace();
+        let start = self.peek().span;
+        if has_brace {
+            self.braces(header, Role::Plain, |parser| statements.extend(parser.inner_statement()));
+        } else {
+            statements = self.block_without_braces(header);
+        }
+        Block { statements, span: self.since(start) }
+    }
+
+    /// Moves to the `{` that ends a header, or reports that there is none.
+    pub(super) fn reach_brace(&mut self) -> bool {
+        if self.at(Kind::OpenBrace) {
+            return true;
+        }
+        let diagnostic = match self.foreign_block_opener() {
+            Some(opener) => Diagnostic::error(
+                format!("a block starts with `{{`, not `{opener}`"),
+                self.peek().span,
+            )
+            .hint("put its statements between `{` and `}`"),
+            None => self.expected("`{`").hint("a block has braces, even around one statement"),
+        };
+        self.fail(diagnostic);
+        let distance = self.brace_on_line();
+        for _ in 0..distance.unwrap_or(0) {
+            self.bump();
+        }
+        distance.is_some()
+    }
+
+    fn foreign_block_opener(&self) -> Option<&str> {
+        let text = self.text_of(self.peek());
+        (!self.peek().starts_line && matches!(text, ":" | "then" | "do")).then_some(text)
+    }
+
+    /// Takes the lines that are indented under `header` as its block.
+    fn block_without_braces(&mut self, header: Token) -> Vec<Stmt> {
+        let mut statements = Vec::new();
+        if self.foreign_block_opener().is_some() {
+            self.bump();
+        }
+        self.nested(|parser| {
+            while !parser.peek().starts_line
+                && !matches!(parser.peek().kind, Kind::CloseBrace | Kind::Else)
+            {
+                parser.bump();
+            }
+            let is_inside = |next: Token| next.starts_line && next.indent > header.indent;
+            while is_inside(parser.peek()) && !parser.at(Kind::CloseBrace) {
+                parser.start_entry();
+                statements.extend(parser.in_context(Context::BRACES, Self::inner_statement));
+                parser.eat(Kind::Semicolon);
+            }
+        });
+        if self.at(Kind::CloseBrace) && self.unclosed_braces < 0 {
+            self.unclosed_braces += 1;
+            self.bump();
+        } else if self.word() == "end" && self.second().is_none() {
+            self.bump();
+        }
+        self.lost = true;
+        statements.push(Stmt { kind: StmtKind::Error, span: self.last.at_end() });
+        statements
+    }
+
+    /// Calls `entry` at the start of each entry between the next `{` and its `}`.
+    pub(super) fn braces(&mut self, header: Token, role: Role, mut entry: impl FnMut(&mut Self)) {
+        let open = self.bump_as(role);
+        let outer = std::mem::replace(&mut self.context, Context::BRACES);
+        self.nested(|parser| {
+            let mut is_indented = false;
+            loop {
+                while parser.eat(Kind::Semicolon) {}
+                let next = parser.peek();
+                if parser.brace_is_missing(header.indent.min(open.indent), is_indented) {
+                    parser.unclosed_braces -= 1;
+                    // An unclosed text or bracket has probably swallowed it.
+                    parser.unclosed(open, Kind::CloseBrace);
+                    return;
+                }
+                parser.resume();
+                if parser.eat(Kind::CloseBrace) {
+                    return;
+                }
+                is_indented |= !next.starts_line || next.indent > open.indent;
+                let before = parser.next;
+                parser.start_entry();
+                entry(parser);
+                if parser.next == before {
+                    parser.bump();
+                }
+            }
+        });
+        self.context = outer;
+    }
+
+    /// Whether a block opened at `indent` should have been closed before the next token.
+    fn brace_is_missing(&self, indent: u16, is_indented: bool) -> bool {
+        let next = self.peek();
+        match next.kind {
+            Kind::End => true,
+            _ if self.unclosed_braces <= 0 || !next.starts_line => false,
+            Kind::CloseBrace => next.indent < indent,
+            kind => next.indent <= indent && (is_indented || kind.starts_item()),
+        }
+    }
+
+    /// entries = "{" { entry ("," | line end) } "}"
+    pub(super) fn entries<T>(
+        &mut self,
+        header: Token,
+        role: Role,
+        mut entry: impl FnMut(&mut Self) -> T,
+    ) -> Vec<T> {
+        let mut entries = Vec::new();
+        if !self.reach_brace() {
+            return entries;
+        }
+        self.braces(header, role, |parser| {
+            let indent = parser.peek().indent;
+            entries.push(entry(parser));
+            let is_arm_with_block = role == Role::Arms && parser.follows_brace();
+            if !parser.at(Kind::Comma) && !parser.statement_ends() && !is_arm_with_block {
+                parser.fail(parser.expected("`,` or `}`"));
+            }
+            if parser.lost {
+                parser.skip(Goal::NextEntry, indent);
+            }
+            parser.eat(Kind::Comma);
+        });
+        entries
+    }
+
+    /// Runs `rule` between the next bracket and `close`.
+    pub(super) fn bracketed<T>(
+        &mut self,
+        role: Role,
+        close: Kind,
+        rule: impl FnOnce(&mut Self, Token) -> T,
+    ) -> T {
+        let open = self.bump_as(role);
+        self.in_context(Context::BRACKETS, |parser| {
+            let result = parser.nested(|parser| rule(parser, open));
+            parser.close(open, close);
+            result
+        })
+    }
+
+    fn close(&mut self, open: Token, close: Kind) {
+        if self.eat(close) {
+            return;
+        }
+        if self.leaves_brackets(open) {
+            return self.unclosed(open, close);
+        }
+        let expected = self.expected(&format!("`{}`", close.symbol()));
+        self.fail(expected.related(open.span, "to close this"));
+        self.skip(Goal::NextEntry, open.indent);
+        while self.eat(Kind::Comma) {
+            self.skip(Goal::NextEntry, open.indent);
+        }
+        if matches!(self.peek().kind, Kind::CloseParen | Kind::CloseBracket) {
+            self.bump();
+        }
+    }
+
+    /// Whether the next token seems to come after the place where `open` should have been closed.
+    fn leaves_brackets(&self, open: Token) -> bool {
+        let next = self.peek();
+        matches!(next.kind, Kind::End | Kind::OpenBrace | Kind::CloseBrace | Kind::Semicolon)
+            || next.starts_line && (next.indent <= open.indent || next.kind.starts_statement())
+    }
+
+    /// list = [ entry { "," entry } [ "," ] ], up to the bracket that closes `open`.
+    pub(super) fn list<T>(&mut self, open: Token, mut entry: impl FnMut(&mut Self) -> T) -> Vec<T> {
+        let mut entries = Vec::new();
+        loop {
+            let next = self.peek();
+            let is_next_statement =
+                next.starts_line && next.kind.starts_statement() && next.kind != Kind::Fn;
+            if next.kind.closes() || next.kind == Kind::End || is_next_statement {
+                return entries;
+            }
+            entries.push(entry(self));
+            if !self.list_goes_on(open) {
+                return entries;
+            }
+        }
+    }
+
+    /// Takes the comma after an entry.
+    pub(super) fn list_goes_on(&mut self, open: Token) -> bool {
+        if self.eat(Kind::Comma) {
+            return true;
+        }
+        if self.peek().kind.closes() || self.leaves_brackets(open) {
+            return false;
+        }
+        let close = if open.kind == Kind::OpenParen { ")" } else { "]" };
+        let diagnostic = self.expected(&format!("`,` or `{close}`"));
+        self.fail(self.explain_named_argument(diagnostic));
+        self.skip(Goal::NextEntry, open.indent);
+        self.eat(Kind::Comma)
+    }
+}
