@@ -1,6 +1,7 @@
 //! The Puce compiler.
 
 pub mod diagnostic;
+pub mod format;
 pub mod ir;
 pub mod library;
 pub mod lower;

@@ -48,6 +48,14 @@ impl Lexer<'_> {
         match first {
             'a'..='z' | 'A'..='Z' | '0'..='9' => return false,
             '#' => self.hash(),
+            '`' => {
+                let hint = "`\"a {x}\"` puts a value in it";
+                self.invalid(
+                    quoted_length(rest, &['`']).unwrap_or(1),
+                    "text goes in double quotes",
+                    hint,
+                );
+            }
             '“' | '”' | '„' | '«' => self.curly_quotes(&['”', '“', '»', '"']),
             '‘' | '’' => self.curly_quotes(&['’', '‘', '\'']),
             '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{ad}' => self.odd_space(first),

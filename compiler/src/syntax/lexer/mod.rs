@@ -226,7 +226,7 @@ impl<'a> Lexer<'a> {
         let hint = match character {
             '\0' => "if the file is UTF-16, save it as UTF-8",
             '\\' => "a line goes on by itself after an operator or a comma, and inside `(` or `[`",
-            '`' => "text goes in double quotes, and `\"{x}\"` puts a value in it",
+
             _ => "it may only appear in text or in a comment",
         };
         self.invalid(length, title, hint);

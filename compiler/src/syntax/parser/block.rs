@@ -91,7 +91,7 @@ impl Parser<'_> {
                 let next = parser.peek();
                 if parser.brace_is_missing(header.indent.min(open.indent), is_indented) {
                     parser.unclosed_braces -= 1;
-                    // An unclosed text or bracket has probably swallowed it.
+                    // Silent if the parser is lost: an unclosed text may have swallowed the `}`.
                     parser.unclosed(open, Kind::CloseBrace);
                     return;
                 }
@@ -193,8 +193,9 @@ impl Parser<'_> {
         let mut entries = Vec::new();
         loop {
             let next = self.peek();
+            let is_function_type = next.kind == Kind::Fn && self.second() == Some(Kind::OpenParen);
             let is_next_statement =
-                next.starts_line && next.kind.starts_statement() && next.kind != Kind::Fn;
+                next.starts_line && next.kind.starts_statement() && !is_function_type;
             if next.kind.closes() || next.kind == Kind::End || is_next_statement {
                 return entries;
             }

@@ -101,6 +101,7 @@ impl Parser<'_> {
                 }
                 Kind::OpenBracket => self.index(Box::new(value)),
                 Kind::Dot => {
+                    self.refuse_bare_point(&value);
                     self.bump();
                     ExprKind::Member {
                         target: Box::new(value),
@@ -153,17 +154,27 @@ impl Parser<'_> {
             },
             _ => return None,
         };
+        let is_type = path.last().is_some_and(|name| name.text.starts_with(char::is_uppercase));
+        let (first, after) = (self.nth(1).kind, self.nth(2));
         if self.context.in_header {
-            let has_field = self.nth(1).kind == Kind::Name && self.nth(2).kind == Kind::Colon;
-            let is_type = path.last().is_some_and(|name| name.text.starts_with(char::is_uppercase));
+            let has_field = first == Kind::Name && after.kind == Kind::Colon;
             if !(has_field && is_type && self.second().is_some()) {
                 return None;
             }
             let title = "a struct literal before a block needs parentheses";
             let hint = format!("write `({} {{ ... }})`", &self.text[value.span.range()]);
             self.report(Diagnostic::error(title, value.span).hint(hint));
-        } else if self.lost {
-            return None;
+        } else {
+            // In `if (a > b { f() }` a `)` is missing, and `b` is no struct.
+            let ends_name = after.starts_line
+                || matches!(
+                    after.kind,
+                    Kind::Colon | Kind::Comma | Kind::Semicolon | Kind::CloseBrace
+                );
+            let has_fields = first == Kind::CloseBrace || first == Kind::Name && ends_name;
+            if self.lost || !is_type && !has_fields {
+                return None;
+            }
         }
         Some(path)
     }

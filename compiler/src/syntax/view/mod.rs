@@ -8,10 +8,10 @@ use serde::Serialize;
 
 use super::literal::{self, Piece};
 use super::token::{Kind, Token};
-use super::tree::ExprKind;
+use super::tree::{ExprKind, File};
 use super::{Dialect, algo_keyword, lex, parse, with_deep_stack};
 use crate::diagnostic::Diagnostic;
-use crate::source::{FileId, Position, Sources};
+use crate::source::{FileId, Position, SourceFile, Sources};
 use node::Node;
 
 #[derive(Serialize)]
@@ -114,6 +114,15 @@ pub fn tree(sources: &Sources, file: FileId, json: bool) -> (String, Vec<Diagnos
         }
         (text, parsed.diagnostics)
     })
+}
+
+/// Whether two files have the same tree, wherever its parts are written.
+pub(crate) fn same_tree(a: (&File, &SourceFile), b: (&File, &SourceFile)) -> bool {
+    fn same(a: &Node, b: &Node) -> bool {
+        (a.kind, &a.value, a.children.len()) == (b.kind, &b.value, b.children.len())
+            && a.children.iter().zip(&b.children).all(|(a, b)| same(a, b))
+    }
+    with_deep_stack(|| same(&node::of_file(a.0, a.1), &node::of_file(b.0, b.1)))
 }
 
 fn draw(node: &Node, margin: &mut String, out: &mut String) {

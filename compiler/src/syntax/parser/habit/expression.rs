@@ -206,6 +206,19 @@ impl Parser<'_> {
         })
     }
 
+    /// The `.` of `5.`, which is next.
+    pub fn refuse_bare_point(&mut self, value: &Expr) {
+        if let ExprKind::Int(whole) = value.kind
+            && self.second() != Some(Kind::Name)
+        {
+            let error = Diagnostic::error(
+                "a float has a digit after its point",
+                value.span.to(self.peek().span),
+            );
+            self.fail(error.hint(format!("write `{whole}.0`")));
+        }
+    }
+
     /// `(int) x`
     pub fn c_cast(&mut self) -> Option<ExprKind> {
         let operand = self.nth(3);

@@ -58,7 +58,7 @@ impl Parser<'_> {
             return false;
         }
         let has_condition = match self.second() {
-            Some(Kind::OpenParen) => !self.touches_second() || self.nth(0).starts_line == self.lost,
+            Some(Kind::OpenParen) => !self.touches_second() || !self.peek().starts_line,
             second => second.is_some_and(|it| it.is_atom() || it == Kind::Bang),
         };
         if has_condition {
