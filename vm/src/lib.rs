@@ -2,6 +2,7 @@
 #![no_std]
 
 pub mod arith;
+pub mod embed;
 mod error;
 mod fault;
 pub mod image;
@@ -14,6 +15,7 @@ mod task;
 mod verify;
 mod vm;
 
+pub use embed::{CallError, Duration, Entry, Enum, Firmware, Wait, firmware, module};
 pub use error::{LoadError, Rule, StartError};
 pub use fault::FaultKind;
 pub use image::{Image, signature_hash};

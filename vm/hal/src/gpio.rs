@@ -1,0 +1,139 @@
+//! The `gpio` module: digital inputs and outputs.
+
+use core::task::Poll;
+
+use puce_vm::{Duration, FaultKind, Wait};
+
+use crate::pin::{Mode, Pin, Pull};
+
+/// The changes of level that end a wait.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, puce_vm::Enum)]
+pub enum Edge {
+    /// From low to high.
+    Rising,
+    /// From high to low.
+    Falling,
+    /// Either.
+    Any,
+}
+
+/// A pin that the board hands to scripts.
+pub struct Line<P> {
+    number: u8,
+    pin: P,
+    safe: Mode,
+    /// What the script made of the pin, if it has touched it.
+    mode: Option<Mode>,
+}
+
+impl<P: Pin> Line<P> {
+    /// Scripts will know `pin` as `number`. It goes back to `safe` when a script that used it stops.
+    pub fn new(number: u8, pin: P, safe: Mode) -> Self {
+        Self { number, pin, safe, mode: None }
+    }
+
+    fn set_mode(&mut self, mode: Mode, listen: bool) -> Result<(), FaultKind> {
+        self.pin.set_mode(mode)?;
+        self.mode = Some(mode);
+        if let Some(capture) = self.pin.capture() {
+            capture.listen(listen);
+        }
+        Ok(())
+    }
+
+    fn drive(&mut self, level: impl FnOnce(bool) -> bool) -> Result<(), FaultKind> {
+        let Some(Mode::Output(high)) = &mut self.mode else { return Err(FaultKind::NotConfigured) };
+        let next = level(*high);
+        self.pin.write(next)?;
+        *high = next;
+        Ok(())
+    }
+}
+
+/// The `gpio` module over `N` pins.
+pub struct Gpio<P, const N: usize> {
+    lines: [Line<P>; N],
+}
+
+impl<P: Pin, const N: usize> Gpio<P, N> {
+    /// Hands these pins to scripts. None is touched until a script uses it.
+    pub fn new(lines: [Line<P>; N]) -> Self {
+        Self { lines }
+    }
+
+    fn line(&mut self, pin: i32) -> Result<&mut Line<P>, FaultKind> {
+        let is_it = |line: &Line<P>| i32::from(line.number) == pin;
+        // A board that lists its pins in order from 0 needs no search.
+        let in_order =
+            usize::try_from(pin).ok().filter(|&at| self.lines.get(at).is_some_and(is_it));
+        let index = in_order.or_else(|| self.lines.iter().position(is_it));
+        index.and_then(|index| self.lines.get_mut(index)).ok_or(FaultKind::NoDevice)
+    }
+}
+
+#[puce_vm::module(name = "gpio")]
+impl<P: Pin, const N: usize> Gpio<P, N> {
+    /// Makes a pin an output. It starts low, unless its safe state is high.
+    pub fn output(&mut self, pin: i32) -> Result<(), FaultKind> {
+        let line = self.line(pin)?;
+        match line.mode {
+            Some(Mode::Output(_)) => Ok(()),
+            _ => line.set_mode(Mode::Output(line.safe == Mode::Output(true)), false),
+        }
+    }
+
+    /// Makes a pin an input, and starts to record its edges afresh.
+    pub fn input(&mut self, pin: i32, pull: Pull) -> Result<(), FaultKind> {
+        self.line(pin)?.set_mode(Mode::Input(pull), true)
+    }
+
+    /// Drives an output high or low.
+    pub fn write(&mut self, pin: i32, high: bool) -> Result<(), FaultKind> {
+        self.line(pin)?.drive(|_| high)
+    }
+
+    /// Whether an input is high, or an output is driven high.
+    pub fn read(&mut self, pin: i32) -> Result<bool, FaultKind> {
+        let line = self.line(pin)?;
+        match line.mode.ok_or(FaultKind::NotConfigured)? {
+            Mode::Input(_) => line.pin.read(),
+            Mode::Output(high) => Ok(high),
+        }
+    }
+
+    /// Drives an output to its other level.
+    pub fn toggle(&mut self, pin: i32) -> Result<(), FaultKind> {
+        self.line(pin)?.drive(|high| !high)
+    }
+
+    /// Waits for an edge on an input. Gives the time at which it happened, or a negative duration
+    /// after the timeout. Edges queue between two waits.
+    pub fn wait_edge(
+        &mut self,
+        wait: &mut Wait,
+        pin: i32,
+        edge: Edge,
+        timeout: Duration,
+    ) -> Poll<Result<Duration, FaultKind>> {
+        let line = self.line(pin)?;
+        let Some(Mode::Input(_)) = line.mode else {
+            return Poll::Ready(Err(FaultKind::NotConfigured));
+        };
+        let capture = line.pin.capture().ok_or(FaultKind::NoDevice)?;
+        while let Some(seen) = capture.next_edge()? {
+            if edge == Edge::Any || seen.rising == (edge == Edge::Rising) {
+                return Poll::Ready(Ok(Duration::from_micros(seen.at.cast_signed())));
+            }
+        }
+        wait.timeout(timeout).map(|()| Ok(Duration::from_micros(-1)))
+    }
+
+    #[on_stop]
+    fn release(&mut self) {
+        for line in self.lines.iter_mut().filter(|line| line.mode.is_some()) {
+            // One pin that fails must not keep the others from their safe states.
+            let _ = line.set_mode(line.safe, false);
+            line.mode = None;
+        }
+    }
+}
