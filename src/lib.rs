@@ -5,6 +5,7 @@ pub mod commands;
 pub mod error;
 pub mod events;
 pub mod files;
+pub mod project;
 pub mod qemu;
 pub mod run;
 pub mod stock;

@@ -1,6 +1,7 @@
 //! The command line. Each subcommand is one file, with its `Args` and their `run`.
 
 mod boards;
+mod completions;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -20,12 +21,14 @@ struct CommandLine {
 #[derive(Subcommand)]
 enum Command {
     Boards(boards::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
     fn run(self) -> Result {
         match self {
             Self::Boards(args) => args.run(),
+            Self::Completions(args) => args.run(),
         }
     }
 }

@@ -30,7 +30,8 @@ impl Timer for ClintTimer {
 
     fn nap(&mut self, ticks: u32) {
         // A carry between the two reads gives an alarm in the past, which only ends the nap early.
-        let alarm = (u64::from(TIME_HIGH.read()) << 32 | u64::from(self.ticks())) + u64::from(ticks);
+        let alarm =
+            (u64::from(TIME_HIGH.read()) << 32 | u64::from(self.ticks())) + u64::from(ticks);
         COMPARE_HIGH.write((alarm >> 32) as u32);
         COMPARE_LOW.write(alarm as u32);
         riscv::interrupt::free(|| {

@@ -1,0 +1,43 @@
+//! The stock firmware of the BBC micro:bit v1.
+
+#![no_std]
+#![no_main]
+
+use puce_runtime::timers::Nrf51Timer;
+use puce_runtime::{Clock, report};
+use puce_vm::Host;
+use puce_vm::print::Printed;
+
+/// The bytes of RAM that a script may use.
+const SCRIPT_RAM: usize = 8 * 1024;
+
+struct Board {
+    clock: Clock<Nrf51Timer>,
+}
+
+#[puce_vm::firmware(ram = SCRIPT_RAM)]
+impl Board {}
+
+impl Host for Board {
+    fn now(&mut self) -> u64 {
+        self.clock.now()
+    }
+
+    fn print(&mut self, item: Printed<'_>) {
+        report::print(item);
+    }
+}
+
+impl puce_runtime::Board for Board {
+    type Timer = Nrf51Timer;
+
+    fn clock(&mut self) -> &mut Clock<Nrf51Timer> {
+        &mut self.clock
+    }
+}
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    let ram = &mut [0; SCRIPT_RAM / 4];
+    puce_runtime::run(Board { clock: Clock::new(Nrf51Timer::start()) }, ram)
+}

@@ -1,0 +1,122 @@
+//! One run under QEMU: takes the job that `puce` left in flash, logs by semihosting, and exits.
+
+use core::cell::RefCell;
+
+use critical_section::Mutex;
+use defmt::println;
+use puce_vm::{StartError, Status, Vm};
+use semihosting::io::{Stdout, Write};
+
+use crate::job::{Job, MAGIC};
+use crate::{Board, report, wake_time};
+
+/// The job in flash, if there is one. Only then is there a host to answer semihosting calls.
+pub fn job() -> Option<Job<'static>> {
+    postcard::from_bytes(encoded_job()?).ok()
+}
+
+pub(crate) fn active() -> bool {
+    encoded_job().is_some()
+}
+
+fn encoded_job() -> Option<&'static [u8]> {
+    unsafe extern "C" {
+        static _puce_scripts_start: u8;
+        static _puce_scripts_end: u8;
+    }
+    let start = &raw const _puce_scripts_start;
+    let length = (&raw const _puce_scripts_end).addr() - start.addr();
+    // SAFETY: `memory.x` puts these symbols around readable flash, and while a job is there
+    // nothing writes to it.
+    unsafe { core::slice::from_raw_parts(start, length) }.strip_prefix(&MAGIC)
+}
+
+pub(crate) fn write(bytes: &[u8]) {
+    static CONSOLE: Mutex<RefCell<Option<Stdout>>> = Mutex::new(RefCell::new(None));
+    critical_section::with(|token| {
+        let mut console = CONSOLE.borrow_ref_mut(token);
+        if console.is_none() {
+            *console = semihosting::io::stdout().ok();
+        }
+        if console.as_mut().is_none_or(|console| console.write_all(bytes).is_err()) {
+            // Nobody is listening any more.
+            exit(1);
+        }
+    });
+}
+
+/// Ends QEMU with this status.
+pub fn exit(status: i32) -> ! {
+    semihosting::process::exit(status)
+}
+
+/// Carries out the job and reports how it went.
+pub(crate) fn run<B: Board>(board: &mut B, ram: &mut [u32], job: &Job<'_>) -> ! {
+    println!("puce.started");
+    match Vm::load(job.image, ram, B::FUNCTIONS) {
+        Ok(mut vm) => {
+            let (ending, busy) = drive(&mut vm, board, job);
+            if !matches!(ending, Ending::Finished) {
+                board.stop();
+            }
+            println!("puce.busy {=u64}", busy);
+            match ending {
+                Ending::Finished => report::finished(vm.result().unwrap_or_default()),
+                Ending::TimeUp => println!("puce.time-up"),
+                Ending::Faulted(kind) => report::fault(&vm, kind),
+                Ending::NotStarted(error) => report::refused(error),
+            }
+        }
+        Err(error) => report::refused(error),
+    }
+    exit(0)
+}
+
+enum Ending {
+    Finished,
+    TimeUp,
+    Faulted(puce_vm::FaultKind),
+    NotStarted(StartError),
+}
+
+/// Runs the script to its end, or to the end of the job's call. Also gives the nanoseconds for
+/// which the processor was awake in that call, or else in the whole script.
+fn drive<B: Board>(vm: &mut Vm<'_, B>, board: &mut B, job: &Job<'_>) -> (Ending, u64) {
+    let mut pending = job.call.as_ref();
+    // The clock's reading when the count began, moved on by each nap since.
+    let mut origin = board.clock().nanoseconds();
+    let ending = loop {
+        let status = vm.run(board, job.fuel);
+        if let Status::Faulted(kind) = status {
+            break Ending::Faulted(kind);
+        }
+        if let Some((hash, arguments)) = pending {
+            let before = board.clock().nanoseconds();
+            match vm.start(*hash, arguments) {
+                Ok(()) => {
+                    (pending, origin) = (None, before);
+                    continue;
+                }
+                Err(StartError::Busy) => {}
+                Err(error) => break Ending::NotStarted(error),
+            }
+        } else if job.call.is_some() && vm.result().is_some() {
+            break Ending::Finished;
+        }
+        let now = board.now();
+        match wake_time(status, now) {
+            None => break Ending::Finished,
+            Some(_) if now >= job.limit => break Ending::TimeUp,
+            Some(wake) if wake <= now => {}
+            Some(wake) => {
+                let before = board.clock().nanoseconds();
+                board.clock().nap_until(wake.min(job.limit));
+                origin += board.clock().nanoseconds() - before;
+                if board.now() >= job.limit {
+                    break Ending::TimeUp;
+                }
+            }
+        }
+    };
+    (ending, board.clock().nanoseconds() - origin)
+}
