@@ -1,5 +1,6 @@
 //! The boards that have a stock firmware.
 
+use crate::sim::Wiring;
 use crate::{Error, Result};
 
 /// A board with a stock firmware in `firmware/boards/NAME`, a package called `puce-NAME`.
@@ -11,6 +12,8 @@ pub struct Board {
     pub summary: &'static str,
     /// The pins and buses that scripts may use, one line for each kind.
     pub peripherals: &'static [&'static str],
+    /// The same for the simulator.
+    pub wiring: Wiring,
     /// The Rust target that its firmware is built for.
     pub target: &'static str,
     /// The chip's name in probe-rs, if a probe can flash it.
@@ -42,6 +45,7 @@ pub static BOARDS: &[Board] = &[
         name: "mps2-an386",
         summary: "Arm MPS2 with a Cortex-M4F at 25 MHz",
         peripherals: &[],
+        wiring: Wiring::NONE,
         target: "thumbv7em-none-eabihf",
         chip: None,
         machine: Some(Machine {
@@ -57,6 +61,7 @@ pub static BOARDS: &[Board] = &[
         name: "microbit",
         summary: "BBC micro:bit v1: nRF51822 with a Cortex-M0 at 16 MHz",
         peripherals: &[],
+        wiring: Wiring::NONE,
         target: "thumbv6m-none-eabi",
         chip: Some("nRF51822_xxAA"),
         machine: Some(Machine {
@@ -72,6 +77,7 @@ pub static BOARDS: &[Board] = &[
         name: "riscv32-virt",
         summary: "QEMU's generic RISC-V machine with an RV32IMAC core",
         peripherals: &[],
+        wiring: Wiring::NONE,
         target: "riscv32imac-unknown-none-elf",
         chip: None,
         machine: Some(Machine {

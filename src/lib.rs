@@ -5,9 +5,11 @@ pub mod commands;
 pub mod error;
 pub mod events;
 pub mod files;
+pub mod interface;
 pub mod project;
 pub mod qemu;
 pub mod run;
+pub mod sim;
 pub mod stock;
 pub mod tools;
 

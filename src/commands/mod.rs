@@ -2,6 +2,7 @@
 
 mod boards;
 mod completions;
+mod interface;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -21,6 +22,7 @@ struct CommandLine {
 #[derive(Subcommand)]
 enum Command {
     Boards(boards::Args),
+    Interface(interface::Args),
     Completions(completions::Args),
 }
 
@@ -28,6 +30,7 @@ impl Command {
     fn run(self) -> Result {
         match self {
             Self::Boards(args) => args.run(),
+            Self::Interface(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

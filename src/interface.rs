@@ -1,0 +1,53 @@
+//! Reads what a firmware offers to scripts, from its ELF file or from a text export of it.
+
+use std::path::Path;
+
+use itertools::Itertools;
+use object::{Object, ObjectSection};
+use puce_vm::embed::{RAM_PREFIX, SECTION};
+
+use crate::{Context, Error, Result, files};
+
+/// What a firmware offers to scripts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Interface {
+    /// Its functions, as Puce declarations. This is the text export.
+    pub text: String,
+    /// The bytes of RAM that it lends, if it says.
+    pub ram: Option<u32>,
+}
+
+impl Interface {
+    /// The interface in an ELF file, or in a text file.
+    pub fn read(path: &Path) -> Result<Self> {
+        let (name, bytes) = (path.to_string_lossy(), files::read(path)?);
+        if !bytes.starts_with(&object::elf::ELFMAG) {
+            let text = puce_compiler::source::decode(&name, bytes).map_err(|cause| {
+                Error::refused(cause).with_remedy("name a firmware's ELF file, or its text export")
+            })?;
+            return Self::from_text(text).context(name);
+        }
+        let elf =
+            object::File::parse(&*bytes).context(format_args!("{name} is a damaged ELF file"))?;
+        let section = elf.section_by_name(SECTION).ok_or_else(|| {
+            Error::refused(format!(
+                "{name} has no section `{SECTION}`, so it offers scripts nothing"
+            ))
+            .with_remedy("put `#[puce_vm::firmware]` on an `impl` block, and link with -Tpuce.x")
+        })?;
+        let text = str::from_utf8(section.data().context(&name)?).context(&name)?;
+        // A firmware with several VMs may have several tables, which share some functions.
+        let text: String = text.split_inclusive("\n\n").unique().collect();
+        Self::from_text(text.trim_end().to_owned() + "\n").context(name)
+    }
+
+    /// The interface that this text exports.
+    pub fn from_text(text: String) -> Result<Self> {
+        let lines = text.trim_start_matches('\u{FEFF}').lines();
+        let sizes = lines.filter_map(|line| line.strip_prefix(RAM_PREFIX)).map(|bytes| {
+            bytes.trim().parse::<u32>().context(format_args!("`{RAM_PREFIX}{bytes}` is not a size"))
+        });
+        let ram = sizes.process_results(|sizes| sizes.max())?;
+        Ok(Self { text, ram })
+    }
+}

@@ -1,0 +1,101 @@
+//! Virtual time.
+//!
+//! Time jumps over every wait, and computing is free, so runs are quick and repeat exactly. Two
+//! rules keep a script that never waits from freezing the clock: reading it over and over moves
+//! it ([`Clock::read`]), and so does using up a whole slice of fuel ([`Clock::end_busy_slice`]).
+
+/// The fuel of one slice.
+pub const SLICE_FUEL: u32 = 10_000;
+
+/// The most microseconds that pass in one slice. One unit of fuel a microsecond is about the pace
+/// of a small chip.
+const SLICE_TIME: u64 = SLICE_FUEL as u64;
+
+/// The readings between two waits that take no time.
+const FREE_READINGS: u32 = 1_000;
+
+/// The most microseconds between two readings of a busy-wait.
+const LONGEST_STEP: u64 = 100;
+
+/// Microseconds since the start of a simulation.
+#[derive(Debug, Default)]
+pub struct Clock {
+    now: u64,
+    readings: u32,
+    /// When something last happened. The longer ago, the faster a busy-wait goes.
+    quiet_since: u64,
+    slice_start: u64,
+    /// A busy script cannot move the clock past this, since something else happens then.
+    horizon: u64,
+}
+
+impl Clock {
+    /// The time, for the simulator's own use.
+    pub fn now(&self) -> u64 {
+        self.now
+    }
+
+    /// The time, for a script. A busy-wait ends at most 1 µs or 0.1% late.
+    pub fn read(&mut self) -> u64 {
+        if self.readings < FREE_READINGS {
+            self.readings += 1;
+        } else {
+            let step = ((self.now - self.quiet_since) / 1_000).clamp(1, LONGEST_STEP);
+            self.now = self.now.max(self.horizon.min(self.now + step));
+        }
+        self.now
+    }
+
+    /// Notes that an input or an output changed.
+    pub fn note_activity(&mut self) {
+        self.quiet_since = self.now;
+    }
+
+    /// Lets a bus transfer take its time.
+    pub fn spend(&mut self, micros: u64) {
+        self.now += micros;
+    }
+
+    /// Jumps ahead, because every script is waiting.
+    pub fn skip_to(&mut self, time: u64) {
+        self.now = self.now.max(time);
+        self.readings = 0;
+        self.note_activity();
+    }
+
+    /// Begins a slice of a script that must not run past `next_event`.
+    pub fn begin_slice(&mut self, next_event: u64) {
+        self.slice_start = self.now;
+        self.horizon = next_event.min(self.now + SLICE_TIME);
+    }
+
+    /// Ends a slice that used all its fuel.
+    pub fn end_busy_slice(&mut self) {
+        if self.now == self.slice_start {
+            self.now = self.now.max(self.horizon);
+        }
+    }
+}
+
+/// A time as seconds, with all six decimals so that a column of them lines up.
+pub fn seconds(micros: u64) -> String {
+    format!("{}.{:06} s", micros / 1_000_000, micros % 1_000_000)
+}
+
+/// A time in the largest unit that shows it exactly in at most three decimals.
+pub fn short(micros: u64) -> String {
+    let whole = [(3_600_000_000, "h"), (60_000_000, "min")];
+    let decimal = [(1_000_000, "s"), (1_000, "ms")];
+    let exact = whole
+        .into_iter()
+        .find(|&(size, _)| micros >= 2 * size && micros.is_multiple_of(size))
+        .or_else(|| {
+            let fits = |size: u64| micros >= size && micros.is_multiple_of(size / 1_000);
+            decimal.into_iter().find(|&(size, _)| fits(size))
+        });
+    match exact {
+        Some((size, unit)) => format!("{} {unit}", micros as f64 / size as f64),
+        None if micros == 0 => "0".to_owned(),
+        None => format!("{micros} µs"),
+    }
+}

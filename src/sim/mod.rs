@@ -1,0 +1,72 @@
+//! The simulator: the real VM and hardware modules, over simulated devices and virtual time.
+
+mod clock;
+mod controls;
+mod devices;
+mod plot;
+mod session;
+mod signal;
+mod simulator;
+mod trace;
+mod view;
+mod waveform;
+mod wires;
+mod world;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::Instant;
+
+pub use session::{Ending, Engine, Session};
+pub use simulator::Simulator;
+pub use world::Wiring;
+
+use crate::{Result, files};
+
+/// How to simulate.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[group(id = "simulator")]
+pub struct Options {
+    /// Keep to the wall clock, instead of jumping over every wait
+    #[arg(long)]
+    pub realtime: bool,
+    /// Run this Puce file beside the script, to set its inputs through the `sim` module
+    #[arg(long, value_name = "FILE")]
+    pub scenario: Option<PathBuf>,
+    /// Record pins, PWM, ADC and buses for GTKWave or PulseView
+    #[arg(long, value_name = "OUT.vcd")]
+    pub trace: Option<PathBuf>,
+    /// Draw pins, PWM, ADC and buses as a timing diagram
+    #[arg(long, value_name = "OUT.svg")]
+    pub plot: Option<PathBuf>,
+}
+
+impl Options {
+    /// A fresh chip, watched as these options ask.
+    pub fn session<'a>(&self, wiring: &'static Wiring) -> Session<'a> {
+        let mut session = Session::new(wiring);
+        session.paced_from = self.realtime.then(Instant::now);
+        session.trace = (self.trace.is_some() || self.plot.is_some()).then(Default::default);
+        session.show_signals();
+        session
+    }
+
+    /// Shows the summary of a run that has ended, and writes its trace and its plot.
+    pub fn finish(&self, session: &Session<'_>, title: &str) -> Result {
+        let end = session.simulator.time();
+        if let Some(view) = &session.view {
+            write!(io::stderr(), "{}", view.summary(end))?;
+        }
+        if let Some((path, trace)) = self.trace.as_ref().zip(session.trace.as_ref()) {
+            let mut text = Vec::new();
+            waveform::write(trace, end, &mut text)?;
+            files::write(path, &text)?;
+        }
+        if let Some((path, trace)) = self.plot.as_ref().zip(session.trace.as_ref()) {
+            let mut text = Vec::new();
+            plot::write(trace, end, title, &mut text)?;
+            files::write(path, &text)?;
+        }
+        Ok(())
+    }
+}
