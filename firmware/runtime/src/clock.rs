@@ -29,6 +29,11 @@ impl<T: Timer> Clock<T> {
         Self { mark: timer.ticks(), timer, microseconds: 0 }
     }
 
+    /// Starts again from zero.
+    pub fn restart(&mut self) {
+        (self.mark, self.microseconds) = (self.timer.ticks(), 0);
+    }
+
     /// Microseconds since start.
     pub fn now(&mut self) -> u64 {
         self.advance();

@@ -9,6 +9,7 @@ pub mod hosted;
 pub mod job;
 mod log;
 pub mod report;
+pub mod resident;
 pub mod timers;
 
 use puce_vm::{Firmware, Host, Status};
@@ -28,11 +29,16 @@ pub trait Board: Host + Firmware {
     fn clock(&mut self) -> &mut Clock<Self::Timer>;
 }
 
-/// Runs scripts in `ram`, for ever.
-pub fn run<B: Board>(mut board: B, ram: &mut [u32]) -> ! {
+/// Under `puce run --qemu`, runs its script in `ram` and never returns. Elsewhere does nothing.
+pub fn run_job<B: Board>(board: &mut B, ram: &mut [u32]) {
     if let Some(job) = hosted::job() {
-        hosted::run(&mut board, ram, &job);
+        hosted::run(board, ram, &job);
     }
+}
+
+/// The whole life of a board that is only emulated. A real one goes on to [`resident::run`].
+pub fn run<B: Board>(mut board: B, ram: &mut [u32]) -> ! {
+    run_job(&mut board, ram);
     loop {
         board.clock().nap_until(u64::MAX);
     }

@@ -5,6 +5,7 @@ use core::cell::RefCell;
 use critical_section::{CriticalSection, Mutex, RestoreState};
 
 use crate::hosted;
+use crate::resident::ring;
 
 #[defmt::global_logger]
 struct Logger;
@@ -21,6 +22,8 @@ static FRAME: Mutex<RefCell<Frame>> =
 fn send(bytes: &[u8]) {
     if hosted::active() {
         hosted::write(bytes);
+    } else {
+        ring::write(bytes);
     }
 }
 
@@ -65,6 +68,11 @@ fn crash() -> ! {
     if hosted::active() {
         hosted::exit(1);
     }
+    // A reset makes the outputs safe, and ends the trial of a script that led here.
+    ring::linger();
+    #[cfg(target_arch = "arm")]
+    cortex_m::peripheral::SCB::sys_reset();
+    #[cfg(not(target_arch = "arm"))]
     loop {
         core::hint::spin_loop();
     }

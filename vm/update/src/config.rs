@@ -1,5 +1,7 @@
 //! Where a firmware keeps its scripts, and the record that tells `puce flash` so.
 
+use core::ops::Range;
+
 use crate::slot::{self, BLOCK};
 
 /// Where a firmware keeps its scripts, and on what terms it runs them.
@@ -63,7 +65,18 @@ impl Config {
 
     /// The most bytes that a script may have, signature included.
     pub const fn capacity(&self) -> u32 {
-        self.size.saturating_sub(BLOCK + slot::MARKS)
+        self.capacity_in_pages(BLOCK)
+    }
+
+    /// The capacity for a writer that programs whole pages, and so must spare those of the marks.
+    pub const fn capacity_in_pages(&self, page: u32) -> u32 {
+        self.size.saturating_sub(slot::MARKS.next_multiple_of(page)).saturating_sub(BLOCK)
+    }
+
+    /// The flash offsets of a slot's script, if it is `length` bytes long.
+    pub const fn script(&self, slot: usize, length: u32) -> Range<u32> {
+        let start = self.starts[slot] + BLOCK;
+        start..start + length
     }
 
     /// This configuration as `puce flash` reads it. [`publish!`](crate::publish) stores it.

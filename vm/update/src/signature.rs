@@ -106,7 +106,7 @@ impl<F: NorFlash> Slots<F> {
         slot: usize,
         length: u32,
     ) -> Result<(Option<[u8; 64]>, core::ops::Range<u32>), Error> {
-        let script = self.script(slot, length);
+        let script = self.config.script(slot, length);
         let image = script.start + PREFIX_SIZE as u32..script.end;
         let mut prefix = [0; PREFIX_SIZE];
         if image.start <= image.end {

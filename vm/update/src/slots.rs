@@ -50,12 +50,6 @@ impl<F: NorFlash> Slots<F> {
         self.entries
     }
 
-    /// The flash offsets of a slot's script, if it is `length` bytes long.
-    pub fn script(&self, slot: usize, length: u32) -> Range<u32> {
-        let start = self.config.starts[slot] + BLOCK;
-        start..start + length
-    }
-
     /// The slot that the next update takes: not the one with the newest good script or, with no
     /// good one, with the newest that may yet become so.
     pub fn spare(&self) -> usize {
@@ -68,11 +62,6 @@ impl<F: NorFlash> Slots<F> {
     /// Notes, until the next reset, that a slot's script is of no use to this firmware.
     pub fn pass_over(&mut self, slot: usize) {
         self.unusable[slot] = true;
-    }
-
-    /// Gives the flash back.
-    pub fn into_flash(self) -> F {
-        self.flash
     }
 
     /// The newest usable entry that is `wanted`, and its slot.
@@ -138,7 +127,7 @@ impl<F: NorFlash> Slots<F> {
         length: u32,
     ) -> Result<crc::Digest<'static, u32>, Error> {
         let mut digest = CRC.digest();
-        self.scan(self.script(slot, length), &mut |bytes| digest.update(bytes))?;
+        self.scan(self.config.script(slot, length), &mut |bytes| digest.update(bytes))?;
         Ok(digest)
     }
 

@@ -51,6 +51,11 @@ impl<F: NorFlash> Updater<F> {
         self.slots.entries()
     }
 
+    /// The script that [`next_script`](Self::next_script) gave, until it stops.
+    pub fn running(&self) -> Option<Entry> {
+        self.slots.entries[self.running?]
+    }
+
     /// Picks the newest script that is good or new and properly signed, and gives the addresses of
     /// its image. A new one's trial begins. Any script given before must have stopped.
     pub fn next_script(&mut self) -> Option<Range<u32>> {
@@ -142,7 +147,10 @@ impl<F: NorFlash> Updater<F> {
     pub fn begin(&mut self, length: u32, crc: u32, proof: Option<&Proof>) -> Result<u32, Error> {
         self.slots.check_fits(length)?;
         self.gate.admit(self.slots.config.key(), proof)?;
-        self.writer = None;
+        // A host that tired of waiting for the erase asks again, and must not cause another.
+        if let Some(writer) = self.writer.take().filter(|writer| writer.awaits(length, crc)) {
+            return Ok(self.writer.insert(writer).sequence());
+        }
         if self.running == Some(self.slots.spare()) {
             self.must_stop = true;
             return Err(Error::Busy);

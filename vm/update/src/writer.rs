@@ -36,6 +36,11 @@ impl Writer {
         self.received
     }
 
+    /// Whether it was begun for this script, and has none of it yet.
+    pub(crate) fn awaits(&self, length: u32, crc: u32) -> bool {
+        (self.length, self.crc, self.received) == (length, crc, 0)
+    }
+
     /// Takes the next bytes, in pieces of any size.
     pub fn write<F: NorFlash>(&mut self, slots: &mut Slots<F>, bytes: &[u8]) -> Result<(), Error> {
         if bytes.len() > (self.length - self.received) as usize {
@@ -46,7 +51,7 @@ impl Writer {
             self.pending[within as usize] = byte;
             self.received += 1;
             if within == BLOCK - 1 || self.received == self.length {
-                let offset = slots.script(self.slot, self.received - 1 - within).end;
+                let offset = slots.config.script(self.slot, self.received - 1 - within).end;
                 slots.write(offset, &core::mem::replace(&mut self.pending, ERASED))?;
             }
         }

@@ -1,0 +1,29 @@
+//! Bytes from the serial line, between its interrupt and the main loop.
+
+use core::cell::RefCell;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use critical_section::Mutex;
+use heapless::Deque;
+use puce_update::protocol::MAX_FRAME;
+
+/// A host sends one frame and waits, so one frame is room enough.
+static BYTES: Mutex<RefCell<Deque<u8, MAX_FRAME>>> = Mutex::new(RefCell::new(Deque::new()));
+static CLAIMED: AtomicBool = AtomicBool::new(false);
+
+/// Hands over a byte that the serial line has received. Call it from the line's interrupt.
+///
+/// Gives whether a script that shares the line may have the byte too: not while `puce` is talking.
+pub fn offer(byte: u8) -> bool {
+    // A byte that does not fit spoils its frame, which the host then sends again.
+    let _ = critical_section::with(|token| BYTES.borrow_ref_mut(token).push_back(byte));
+    !CLAIMED.load(Relaxed)
+}
+
+pub fn take() -> Option<u8> {
+    critical_section::with(|token| BYTES.borrow_ref_mut(token).pop_front())
+}
+
+pub fn claim(claimed: bool) {
+    CLAIMED.store(claimed, Relaxed);
+}
