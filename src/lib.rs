@@ -9,6 +9,7 @@ pub mod interface;
 pub mod project;
 pub mod qemu;
 pub mod run;
+pub mod script;
 pub mod sim;
 pub mod stock;
 pub mod tools;

@@ -21,6 +21,9 @@ pub struct Project {
     pub board: Option<&'static Board>,
     /// A firmware other than the board's stock one, as `--firmware` takes it.
     pub firmware: Option<PathBuf>,
+    /// Whether `puce run` emulates the board without being given `--qemu`.
+    #[serde(default)]
+    pub qemu: bool,
 }
 
 impl Project {

@@ -3,14 +3,14 @@
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use crate::board::Board;
 use crate::{Context, Error, Result, files, tools};
 
 /// The files of `firmware/` and `vm/`, and the root manifest, by their paths in the repository.
-static SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
+pub static SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
 /// How long the firmware of another version of `puce` stays in the cache.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -31,7 +31,7 @@ pub fn firmware(board: &Board) -> Result<PathBuf> {
     let _lock = lock.context(format_args!("cannot lock the cache in {}", cache.display()))?;
     if !elf.exists() {
         eprintln!("building the firmware of {}, once, in {}", board.name, cache.display());
-        unpack(&cache.join("sources"))?;
+        unpack(&cache.join("sources"), |_| true)?;
         let built = build(board, &cache)?;
         forget_old(&cache.join("elf"));
         files::write(&elf, &files::read(&built)?)?;
@@ -50,14 +50,9 @@ pub fn cache() -> Result<PathBuf> {
     std::path::absolute(path).context("cannot find the cache")
 }
 
-/// The carried file at this path in the repository.
-pub fn source(path: &str) -> Option<&'static [u8]> {
-    SOURCES.iter().find(|(name, _)| *name == path).map(|(_, bytes)| *bytes)
-}
-
-/// Writes the carried sources into `folder`, leaving alone the files that are right already.
-pub fn unpack(folder: &Path) -> Result {
-    for &(name, bytes) in SOURCES {
+/// Writes the wanted sources into `folder`, leaving alone the files that are right already.
+pub fn unpack(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result {
+    for &(name, bytes) in SOURCES.iter().filter(|(name, _)| wanted(name)) {
         let manifest = (name == "Cargo.toml").then(|| vm_workspace(bytes)).transpose()?;
         let bytes = manifest.as_ref().map_or(bytes, String::as_bytes);
         let path = folder.join(name);
@@ -82,16 +77,44 @@ fn vm_workspace(manifest: &[u8]) -> Result<String> {
 }
 
 fn build(board: &Board, cache: &Path) -> Result<PathBuf> {
-    tools::require_target(board.target)?;
-    let package = format!("puce-{}", board.name);
-    let mut cargo = Command::new("cargo");
-    cargo.current_dir(cache.join("sources/firmware"));
-    cargo.args(["build", "--release", "--package", &package, "--target", board.target]);
-    cargo.arg("--target-dir").arg(cache.join("target"));
+    let mut cargo = cargo(&cache.join("sources/firmware"), board)?;
+    cargo.arg(format!("--package=puce-{}", board.name));
     // These are meant for the user's own code, most likely for the desktop.
     cargo.env_remove("RUSTFLAGS").env_remove("CARGO_ENCODED_RUSTFLAGS");
-    tools::run(&mut cargo, tools::INSTALL_RUST)?;
-    Ok(cache.join("target").join(board.target).join("release").join(package))
+    executable(cargo.arg("--target-dir").arg(cache.join("target")))
+}
+
+/// Builds the user's own firmware crate for `board`, and returns the path of its ELF file.
+pub fn build_crate(folder: &Path, board: &Board) -> Result<PathBuf> {
+    if !folder.join("Cargo.toml").exists() {
+        return Err(Error::refused(format!("{} holds no Cargo.toml", folder.display())));
+    }
+    // This shows progress, and Rust's errors as its author is used to seeing them.
+    executable(cargo(folder, board)?.stderr(Stdio::inherit()).args(quiet_if_built(folder)))
+}
+
+fn quiet_if_built(folder: &Path) -> Option<&'static str> {
+    folder.join("target").exists().then_some("--quiet")
+}
+
+fn cargo(folder: &Path, board: &Board) -> Result<Command> {
+    tools::require_target(board.target)?;
+    let mut cargo = Command::new("cargo");
+    cargo.current_dir(folder).args(["build", "--release", "--target", board.target]);
+    cargo.arg("--message-format=json-render-diagnostics");
+    Ok(cargo)
+}
+
+/// Runs a build, and returns the one executable that it made.
+fn executable(cargo: &mut Command) -> Result<PathBuf> {
+    let messages = tools::run(cargo, tools::INSTALL_RUST)?;
+    let messages = messages.lines().flat_map(serde_json::from_str::<serde_json::Value>);
+    let built: Vec<_> = messages.filter_map(|m| m["executable"].as_str().map(PathBuf::from)).collect();
+    let [elf] = built.try_into().map_err(|built: Vec<_>| {
+        Error::refused(format!("the firmware's crate has {} executables, not one", built.len()))
+            .with_remedy("build it yourself, and name its ELF file")
+    })?;
+    Ok(elf)
 }
 
 /// Tidying is best effort: a file that stays costs only its space.

@@ -1,6 +1,8 @@
 //! The command line. Each subcommand is one file, with its `Args` and their `run`.
 
 mod boards;
+mod doctor;
+mod new;
 mod completions;
 mod interface;
 
@@ -21,6 +23,8 @@ struct CommandLine {
 
 #[derive(Subcommand)]
 enum Command {
+    New(new::Args),
+    Doctor(doctor::Args),
     Boards(boards::Args),
     Interface(interface::Args),
     Completions(completions::Args),
@@ -29,6 +33,8 @@ enum Command {
 impl Command {
     fn run(self) -> Result {
         match self {
+            Self::New(args) => args.run(),
+            Self::Doctor(args) => args.run(),
             Self::Boards(args) => args.run(),
             Self::Interface(args) => args.run(),
             Self::Completions(args) => args.run(),

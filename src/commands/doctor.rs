@@ -1,0 +1,75 @@
+//! `puce doctor`.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::process::Command;
+
+use crate::board::BOARDS;
+use crate::{Error, Result, tools};
+
+/// Check for QEMU, Rust targets, a C compiler and debug probes
+#[derive(clap::Args)]
+#[command(after_help = "Compiling and simulating need none of them. The exit status is 1 if a program
+or a target is missing; having no probe plugged in is no failure.")]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self) -> Result {
+        let mut machines = BTreeMap::<_, (Vec<_>, _)>::new();
+        let mut targets = BTreeMap::<_, Vec<_>>::new();
+        for board in BOARDS {
+            targets.entry(board.target).or_default().push(board.name);
+            if let Some(machine) = &board.machine {
+                machines.entry(machine.program).or_insert((vec![], machine)).0.push(board.name);
+            }
+        }
+
+        let mut healthy = show("building firmware", version("cargo", tools::INSTALL_RUST))?;
+        for (target, boards) in targets {
+            let found = tools::require_target(target).map(|()| format!("Rust target {target}"));
+            healthy &= show(&boards.join(", "), found)?;
+        }
+        for (program, (boards, machine)) in machines {
+            healthy &= show(&format!("--qemu {}", boards.join(", ")), version(program, &machine.remedy()))?;
+        }
+        let remedy = "run `sudo apt-get install gcc`, or your system's equivalent";
+        healthy &= show("--native", version("cc", remedy))?;
+        show("flashing", probes())?;
+        if healthy { Ok(()) } else { Err(Error::Reported) }
+    }
+}
+
+/// Writes what was found or what to do, and tells whether it was found.
+fn show(purpose: &str, finding: Result<String>) -> io::Result<bool> {
+    let mut out = io::stdout().lock();
+    match &finding {
+        Ok(found) => writeln!(out, "ok       {found} (for {purpose})")?,
+        Err(error) => writeln!(out, "missing  {error} (for {purpose})")?,
+    }
+    if let Err(Error::Refused { remedy: Some(remedy), .. }) = &finding {
+        writeln!(out, "         {remedy}")?;
+    }
+    Ok(finding.is_ok())
+}
+
+fn version(program: &str, remedy: &str) -> Result<String> {
+    let text = tools::run(Command::new(program).arg("--version"), remedy)?;
+    Ok(text.lines().next().unwrap_or(program).to_owned())
+}
+
+#[cfg(feature = "probe")]
+fn probes() -> Result<String> {
+    let probes = probe_rs::probe::list::Lister::new().list_all();
+    if probes.is_empty() {
+        return Err(Error::refused("no debug probe is plugged in").with_remedy(
+            "plug one in (on Linux it needs probe-rs's udev rules), or use `puce flash --port`",
+        ));
+    }
+    Ok(probes.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "))
+}
+
+#[cfg(not(feature = "probe"))]
+fn probes() -> Result<String> {
+    Err(Error::refused("this `puce` was built without support for debug probes")
+        .with_remedy("install it with its default features, or use `puce flash --port`"))
+}
