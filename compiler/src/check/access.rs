@@ -1,0 +1,351 @@
+//! Reaching things: names, members, items and slices.
+
+use super::expr::Operand;
+use super::functions::Role;
+use super::methods::Family;
+use super::modules::ModuleKind;
+use super::names::{Meaning, Table};
+use super::types::function_type;
+use super::{Checker, counted, fold, literal, node, order, unknown};
+use crate::diagnostic::Diagnostic;
+use crate::index::{DefinitionId, Kind};
+use crate::source::Span;
+use crate::syntax::tree::{self, Name};
+use crate::typed::{Binary, Builtin, Expr, ExprKind, Type, Value};
+
+/// What an expression stands for, where a module, a type or a function may stand too.
+pub(super) enum Entity<'a> {
+    Named(DefinitionId, Meaning<'a>, Span),
+    Value(Operand),
+}
+
+impl From<Expr> for Entity<'_> {
+    fn from(expr: Expr) -> Self {
+        Entity::Value(expr.into())
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn entity(&mut self, expr: &'a tree::Expr) -> Entity<'a> {
+        match &expr.kind {
+            tree::ExprKind::Name(name) => match self.lookup(name) {
+                Some(id) => self.entity_of(id, name.span),
+                None => unknown(expr.span).into(),
+            },
+            tree::ExprKind::Member { target, name } => {
+                let target = self.entity(target);
+                self.member_of(target, name, expr.span)
+            }
+            _ => self.value(expr).into(),
+        }
+    }
+
+    /// What `id` stands for where it is named at `span`.
+    pub(super) fn entity_of(&mut self, id: DefinitionId, span: Span) -> Entity<'a> {
+        let meaning = self.meaning(id, span);
+        let declared = self.index[id].span.unwrap_or(span);
+        let name = &self.index[id].name;
+        let error = match (meaning, &self.frame.role) {
+            (Meaning::Constant(value), _) => return Entity::Value(value.at(span)),
+            (Meaning::Local(frame, local), _) if frame == self.frame.number => {
+                return node(ExprKind::Local(local), self.frame.locals[local.0].ty.clone(), span).into();
+            }
+            (Meaning::Local(..) | Meaning::Global(_) | Meaning::Ahead, Role::Constant) => {
+                let hint = match self.index[id].kind {
+                    Kind::Parameter => "a parameter has no value until the script runs".to_owned(),
+                    _ => format!("if it never changes, declare it as `const {name}`"),
+                };
+                Diagnostic::error(format!("`{name}` is not a constant"), span)
+                    .label("this must be known at compile time")
+                    .related(declared, "declared here")
+                    .hint(hint)
+            }
+            (Meaning::Local(..), _) => Diagnostic::error(format!("`{name}` is a view, so functions cannot share it"), span)
+                .related(declared, "only the outermost code can use this")
+                .hint("pass it as an argument, or give it a type that owns its contents, such as `string<32>`"),
+            (Meaning::Global(global), _) => return node(ExprKind::Global(global), self.program[global].ty.clone(), span).into(),
+            (Meaning::Ahead, Role::Outermost) => order::too_early(name, span, declared),
+            // Only a constant has a function checked this early, and it will refuse any global.
+            (Meaning::Ahead, Role::Function(..)) => {
+                Diagnostic::error(format!("a function that computes a constant cannot use `{name}`"), span)
+                    .related(declared, "this variable has no value until the script runs")
+            }
+            (Meaning::Broken, _) => return unknown(span).into(),
+            (meaning, _) => return Entity::Named(id, meaning, span),
+        };
+        self.refuse(error).into()
+    }
+
+    pub(super) fn entity_value(&mut self, entity: Entity<'a>) -> Operand {
+        let (id, meaning, span) = match entity {
+            Entity::Value(value) => return value,
+            Entity::Named(id, meaning, span) => (id, meaning, span),
+        };
+        let (name, kind) = (self.quote(span, &self.index[id].name), self.index[id].kind);
+        let hint = match meaning {
+            Meaning::Function(function) if kind != Kind::Task => {
+                self.queue.push(function);
+                return match function_type(&self.program[function].signature) {
+                    Type::Unknown => unknown(span).into(),
+                    ty => literal(Value::Function(function), ty, span).into(),
+                };
+            }
+            Meaning::Function(_) => format!("start it with `spawn {name}(…)`"),
+            Meaning::Type(Type::Struct(_)) => format!("a value of it is written `{name} {{ … }}`"),
+            Meaning::Type(Type::Enum(it)) => {
+                format!("name one of its variants, as in `{name}.{}`", it.variants[0].0)
+            }
+            Meaning::Type(_) => format!("to convert a value, write `x as {name}`"),
+            Meaning::Module(_) => format!("name one of its items, as in `{name}.…`"),
+            _ => format!(
+                "call it, as in `{name}(…)`; only a function written in Puce can be a value"
+            ),
+        };
+        self.refuse(
+            Diagnostic::error(format!("the {} `{name}` is not a value", kind.noun()), span)
+                .hint(hint),
+        )
+        .into()
+    }
+
+    /// `target.name`, which covers `span`.
+    pub(super) fn member_of(&mut self, target: Entity<'a>, name: &Name, span: Span) -> Entity<'a> {
+        let (owner, title, tables) = match &target {
+            Entity::Named(id, Meaning::Module(module), _) => {
+                let (module, shown) = (&self.modules[module.0], &self.index[*id].name);
+                let title = match (module.kind, self.index[*id].visible) {
+                    (ModuleKind::Firmware, crate::index::Visible::Everywhere) => {
+                        format!("{} has no `{shown}.{}`", self.board_name(), name.text)
+                    }
+                    _ => format!("the module `{shown}` has no `{}`", name.text),
+                };
+                (module.definition, title, vec![Table::Items(module.definition)])
+            }
+            Entity::Named(id, Meaning::Type(ty @ Type::Enum(_)), _) => (
+                *id,
+                format!("`{ty}` has no variant `{}`", name.text),
+                vec![Table::Items(*id), Table::Methods(*id)],
+            ),
+            Entity::Named(id, Meaning::Type(ty @ Type::Struct(_)), _) => {
+                (*id, format!("`{ty}` has no function `{}`", name.text), vec![Table::Methods(*id)])
+            }
+            _ => {
+                let target = self.entity_value(target);
+                let target = self.require_value(target);
+                return self.field(target, name, span).into();
+            }
+        };
+        self.offer_members(name, vec![owner], false);
+        let Some(id) = tables.iter().find_map(|table| self.member(*table, &name.text)) else {
+            self.unknown_member(title, name, &tables);
+            return unknown(span).into();
+        };
+        self.refer(name, id);
+        let definition = &self.index[id];
+        if !definition.public
+            && !(definition.kind == Kind::Function && self.index[owner].kind != Kind::Module)
+        {
+            let error = Diagnostic::error(
+                format!("`{}` is private to `{}`", name.text, self.index[owner].name),
+                name.span,
+            );
+            let error = match (definition.span, definition.scope, definition.kind) {
+                (Some(declared), Some(_), kind) if kind != Kind::Module => error
+                    .related(declared, "declared here")
+                    .hint("put `pub` before its declaration"),
+                _ => error,
+            };
+            self.report(error);
+        }
+        self.entity_of(id, span)
+    }
+
+    /// The types and families whose fields and methods a value of type `ty` has.
+    pub(super) fn owners(&self, ty: &Type) -> Vec<DefinitionId> {
+        match ty {
+            Type::Struct(definition) => vec![DefinitionId(definition.id)],
+            Type::Enum(definition) => vec![DefinitionId(definition.id)],
+            _ => Family::of(ty).map(|family| self.prelude.family(family)).collect(),
+        }
+    }
+
+    pub(super) fn field(&mut self, target: Expr, name: &Name, span: Span) -> Expr {
+        if target.ty == Type::Unknown {
+            return unknown(span);
+        }
+        let owners = self.owners(&target.ty);
+        self.offer_members(name, owners.clone(), true);
+        let fields: Vec<Table> = owners
+            .iter()
+            .filter(|_| !matches!(target.ty, Type::Enum(_)))
+            .map(|owner| Table::Items(*owner))
+            .collect();
+        let Some(id) = fields.iter().find_map(|table| self.member(*table, &name.text)) else {
+            let methods = owners.iter().map(|owner| Table::Methods(*owner));
+            if methods.clone().any(|table| self.member(table, &name.text).is_some()) {
+                let error = Diagnostic::error(
+                    format!("`{}` is a method, not a field", name.text),
+                    name.span,
+                );
+                return self.refuse(error.hint(format!("call it: `{}(…)`", name.text)));
+            }
+            let tables: Vec<Table> = fields.into_iter().chain(methods).collect();
+            self.unknown_member(
+                format!("`{}` has no field `{}`", target.ty, name.text),
+                name,
+                &tables,
+            );
+            return unknown(span);
+        };
+        self.refer(name, id);
+        let Type::Struct(definition) = target.ty.clone() else {
+            return node(
+                ExprKind::Builtin(Builtin::FaultKind, vec![target]),
+                self.error_kind_type(),
+                span,
+            );
+        };
+        let position = self.field_position(&definition, id);
+        let ty = definition.fields[position].ty.clone();
+        let expr = node(ExprKind::Field(Box::new(target), position), ty, span);
+        self.fold_part(expr)
+    }
+
+    /// The part of a constant that `expr` picks out.
+    fn constant_part<'s>(&'s self, expr: &'s Expr) -> Option<&'s Value> {
+        let (whole, position) = match &expr.kind {
+            ExprKind::Constant(id) => return Some(&self.program[*id].value),
+            ExprKind::Literal(value) => return Some(value),
+            ExprKind::Field(whole, position) => (whole, *position),
+            ExprKind::Index(whole, index) => (whole, usize::try_from(fold::integer(index)?).ok()?),
+            _ => return None,
+        };
+        if let Value::Items(items) = self.constant_part(whole)? {
+            items.get(position)
+        } else {
+            None
+        }
+    }
+
+    fn fold_part(&self, expr: Expr) -> Expr {
+        match self.constant_part(&expr) {
+            Some(value) if !expr.ty.is_aggregate() => {
+                literal(value.clone(), expr.ty.clone(), expr.span)
+            }
+            _ => expr,
+        }
+    }
+
+    /// How many items an array, list or text has, if that is known at compile time.
+    pub(super) fn known_length(&self, expr: &Expr) -> Option<usize> {
+        match (&expr.ty, self.constant_part(expr)) {
+            (Type::Array(_, length), _) => Some(*length as usize),
+            (_, Some(Value::Text(text))) => Some(text.len()),
+            (_, Some(Value::Items(items))) => Some(items.len()),
+            _ => None,
+        }
+    }
+
+    /// An expression that has items, and their type.
+    pub(super) fn sequence(&mut self, target: &'a tree::Expr, purpose: &str) -> (Expr, Type) {
+        let target = self.value(target);
+        let item = target.ty.item().cloned();
+        if item.is_none() && target.ty != Type::Unknown {
+            let error = Diagnostic::error(format!("cannot {purpose} `{}`", target.ty), target.span);
+            let hint = match (&target.ty, purpose) {
+                (Type::Int(_), "loop over") => {
+                    format!("to count, write `0..{}`", self.quote(target.span, "n"))
+                }
+                _ => "only arrays, lists, views and text have items".to_owned(),
+            };
+            self.report(error.hint(hint));
+        }
+        (target, item.unwrap_or(Type::Unknown))
+    }
+
+    /// Reports an access that is always out of range: an error in a constant expression.
+    fn out_of_range(&mut self, target: &Expr, length: Option<usize>, at: i64, span: Span) {
+        let label = match length {
+            _ if at < 0 => "indices start at 0; the last item is at `len() - 1`".to_owned(),
+            Some(length) => format!("index {at} is out of range for {}", counted(length, "item")),
+            None => "the range ends before it starts".to_owned(),
+        };
+        if self.constant_part(target).is_some() {
+            self.report(
+                Diagnostic::error("index out of range in a constant expression", span).label(label),
+            );
+        } else {
+            self.always_faults(&label, span);
+        }
+    }
+
+    pub(super) fn item(
+        &mut self,
+        target: &'a tree::Expr,
+        index: &'a tree::Expr,
+        span: Span,
+    ) -> Expr {
+        let (target, ty) = self.sequence(target, "index");
+        let index = self.expect(index, &Type::INT);
+        if ty == Type::Unknown {
+            return unknown(span);
+        }
+        if let Some(at) = fold::integer(&index) {
+            let length = self.known_length(&target);
+            if at < 0 || length.is_some_and(|length| at as usize >= length) {
+                self.out_of_range(&target, length, at, span);
+            } else if let Some(Value::Text(text)) = self.constant_part(&target) {
+                return literal(Value::Int(text[at as usize].into()), ty, span);
+            }
+        }
+        self.fold_part(node(ExprKind::Index(Box::new(target), Box::new(index)), ty, span))
+    }
+
+    pub(super) fn slice(
+        &mut self,
+        target: &'a tree::Expr,
+        start: Option<&'a tree::Expr>,
+        end: Option<&'a tree::Expr>,
+        inclusive: bool,
+        span: Span,
+    ) -> Expr {
+        let (target, item) = self.sequence(target, "slice");
+        let start = start.map(|start| self.expect(start, &Type::INT));
+        let end = end.map(|end| match self.expect(end, &Type::INT) {
+            last if inclusive && last.ty == Type::INT => self.apply_binary(
+                Binary::Add,
+                last,
+                literal(Value::Int(1), Type::INT, end.span),
+                Type::INT,
+                end.span,
+            ),
+            end => end,
+        });
+        if item == Type::Unknown {
+            return unknown(span);
+        }
+        let length = self.known_length(&target);
+        let from = start.as_ref().map_or(Some(0), fold::integer);
+        let to = end.as_ref().map_or(length.map(|length| length as i64), fold::integer);
+        if let (Some(from), Some(to)) = (from, to) {
+            if from < 0 || length.is_some_and(|length| from.max(to) > length as i64) {
+                self.out_of_range(
+                    &target,
+                    length,
+                    if from < 0 { from } else { from.max(to) },
+                    span,
+                );
+            } else if to < from {
+                self.out_of_range(&target, None, to, span);
+            } else if let Some(Value::Text(text)) = self.constant_part(&target) {
+                return literal(
+                    Value::Text(text[from as usize..to as usize].into()),
+                    Type::Text,
+                    span,
+                );
+            }
+        }
+        let ty = if target.ty.is_text() { Type::Text } else { Type::View(item.into()) };
+        node(ExprKind::Slice(Box::new(target), start.map(Box::new), end.map(Box::new)), ty, span)
+    }
+}

@@ -1,0 +1,191 @@
+//! Literals of arrays, lists and structs.
+
+use std::sync::Arc;
+
+use super::expr::{Operand, Want};
+use super::names::Table;
+use super::types::repeat;
+use super::{Checker, MAX_CONSTANT_BYTES, counted, listed, node, unknown};
+use crate::diagnostic::Diagnostic;
+use crate::index::DefinitionId;
+use crate::source::Span;
+use crate::syntax::tree::{self, Name};
+use crate::typed::{Expr, ExprKind, Type};
+
+impl<'a> Checker<'a> {
+    pub(super) fn array(&mut self, written: &'a [tree::Expr], want: Want<'_>, span: Span) -> Expr {
+        let Some((items, ty)) = self.items(written, written.len(), want, span) else {
+            return unknown(span);
+        };
+        let array = node(ExprKind::Items(items), ty, span);
+        let is_table = matches!(array.ty, Type::Array(..)) && array.ty.size() <= MAX_CONSTANT_BYTES;
+        match self.known_value(&array).filter(|_| is_table) {
+            Some(value) => self.materialise(value, array.ty, span),
+            None => array,
+        }
+    }
+
+    pub(super) fn repeated(
+        &mut self,
+        value: &'a tree::Expr,
+        count: &'a tree::Expr,
+        want: Want<'_>,
+        span: Span,
+    ) -> Expr {
+        let Some(count) = self.length(count) else {
+            self.check_aside([value]);
+            return unknown(span);
+        };
+        match self.items(std::slice::from_ref(value), count as usize, want, span) {
+            Some((mut items, ty)) => repeat(items.remove(0), count, ty, span),
+            None => unknown(span),
+        }
+    }
+
+    /// The written items of a literal that has `count` in all, and the literal's type.
+    fn items(
+        &mut self,
+        written: &'a [tree::Expr],
+        count: usize,
+        want: Want<'_>,
+        span: Span,
+    ) -> Option<(Vec<Expr>, Type)> {
+        let wanted =
+            want.ty().and_then(|ty| if *ty == Type::Unknown { Some(ty) } else { ty.item() });
+        let (items, item) = match wanted {
+            Some(item) => {
+                (written.iter().map(|value| self.expect(value, item)).collect(), item.clone())
+            }
+            None => self.inferred_items(written, span),
+        };
+        if item == Type::Unknown || items.iter().any(|item: &Expr| item.ty == Type::Unknown) {
+            return None;
+        }
+        let item = Arc::new(item);
+        let ty = match want {
+            Want::Exactly(ty @ (Type::Array(_, room) | Type::List(_, room))) => {
+                let is_list = matches!(ty, Type::List(..));
+                if count > *room as usize || count < *room as usize && !is_list {
+                    let most = if is_list { "at most " } else { "" };
+                    let title = format!(
+                        "expected {most}{}, found {count}",
+                        counted(*room as usize, "item")
+                    );
+                    let hint = (count < *room as usize).then(|| {
+                        format!("`[x; {room}]` repeats a value, and a `list` may be partly full")
+                    });
+                    self.report(Diagnostic { hint, ..Diagnostic::error(title, span) });
+                    return None;
+                }
+                ty.clone()
+            }
+            _ => self.within_limits(Type::Array(item, count as u32), span),
+        };
+        (ty != Type::Unknown).then_some((items, ty))
+    }
+
+    fn inferred_items(&mut self, written: &'a [tree::Expr], span: Span) -> (Vec<Expr>, Type) {
+        let Some(first) = written.first() else {
+            let error = Diagnostic::error("an empty literal needs a type", span);
+            self.report(error.hint("declare the variable as, say, `var items: list<int, 16>`"));
+            return (Vec::new(), Type::Unknown);
+        };
+        let mut operands: Vec<Operand> = Vec::new();
+        for value in written {
+            // The rows of `[[0.5, 1], [2, 3]]` take their items' type from the first.
+            let like = operands
+                .first()
+                .and_then(Operand::ty)
+                .filter(|ty| matches!(ty, Type::Array(..)))
+                .cloned();
+            operands.push(self.valued(value, like.as_ref().map_or(Want::Any, Want::Like)));
+        }
+        let item = self.common_type(operands.iter(), Want::Any);
+        let item = self.storable(item, "an item", span);
+        let coerce = |operand: Operand| {
+            let (since, span) = (self.diagnostics.len(), operand.span());
+            let value = self.coerce(operand, &item);
+            if span != first.span {
+                self.explain(since, span, first.span, "all items have one type");
+            }
+            value
+        };
+        (operands.into_iter().map(coerce).collect(), item)
+    }
+
+    pub(super) fn struct_literal(
+        &mut self,
+        path: &'a [Name],
+        written: &'a [tree::FieldValue],
+        span: Span,
+    ) -> Expr {
+        let ty = self.named_type(path);
+        let Type::Struct(definition) = &ty else {
+            if ty != Type::Unknown {
+                self.report(Diagnostic::error(
+                    format!("`{ty}` is not a struct"),
+                    path[0].span.to(path[path.len() - 1].span),
+                ));
+            }
+            self.check_aside(written.iter().map(|field| &field.value));
+            return unknown(span);
+        };
+        let owner = DefinitionId(definition.id);
+        let mut given: Vec<Option<Span>> = vec![None; definition.fields.len()];
+        let mut fields = Vec::new();
+        let mut is_sound = true;
+        for tree::FieldValue { name, value } in written {
+            self.offer_members(name, vec![owner], true);
+            let Some(id) = self.member(Table::Items(owner), &name.text) else {
+                self.unknown_member(
+                    format!("`{ty}` has no field `{}`", name.text),
+                    name,
+                    &[Table::Items(owner)],
+                );
+                self.check_aside([value]);
+                is_sound = false;
+                continue;
+            };
+            self.refer(name, id);
+            let position = self.field_position(definition, id);
+            let declared = self.index[id].span.unwrap_or(span);
+            let value = self.expect_because(
+                value,
+                &definition.fields[position].ty,
+                declared,
+                "the field is declared here",
+            );
+            match given[position].replace(name.span) {
+                None => fields.push((position, value)),
+                Some(first) => self.report(
+                    Diagnostic::error(
+                        format!("the field `{}` is given twice", name.text),
+                        name.span,
+                    )
+                    .related(first, "first given here"),
+                ),
+            }
+        }
+
+        let mut missing = Vec::new();
+        for position in (0..given.len()).filter(|position| given[*position].is_none()) {
+            match self.field_default(definition, position, span) {
+                Some(value) => fields.push((position, value)),
+                None => missing.push(format!("`{}`", definition.fields[position].name)),
+            }
+        }
+        if is_sound && !missing.is_empty() {
+            let error = Diagnostic::error(format!("this `{ty}` lacks {}", listed(&missing)), span);
+            self.report(error.hint(
+                "give every field that has no default; a default is declared as in `x: int = 0`",
+            ));
+        }
+        if !is_sound
+            || !missing.is_empty()
+            || fields.iter().any(|(_, value)| value.ty == Type::Unknown)
+        {
+            return unknown(span);
+        }
+        node(ExprKind::Struct(fields), ty, span)
+    }
+}

@@ -1,0 +1,150 @@
+//! `if`, `match` and `try`, whose branches must agree on a type.
+
+use super::convert::whole_view;
+use super::expr::{Operand, Want};
+use super::functions::Origin;
+use super::patterns::Coverage;
+use super::{Checker, node, unknown};
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+use crate::syntax::tree;
+use crate::typed::{Arm, Expr, ExprKind, Type};
+
+impl<'a> Checker<'a> {
+    /// Gives the branches one type.
+    fn join(&mut self, branches: Vec<Operand>, want: Want<'_>) -> (Vec<Expr>, Type) {
+        let gives_value = |branch: &&Operand| branch.ty() != Some(&Type::Never);
+        let first = branches.iter().find(gives_value).map(Operand::span);
+        let ty = match want {
+            _ if first.is_none() => Type::Never,
+            Want::Exactly(ty) => ty.clone(),
+            Want::Nothing => Type::Unit,
+            Want::Echo if branches.iter().any(|branch| branch.ty() == Some(&Type::Unit)) => {
+                Type::Unit
+            }
+            _ => self.common_type(branches.iter(), want),
+        };
+        let coerce = |branch: Operand| {
+            let (since, span) = (self.diagnostics.len(), branch.span());
+            let value = if ty == Type::Unit {
+                self.deliver(branch, Want::Any)
+            } else {
+                self.coerce(branch, &ty)
+            };
+            if let Some(first) =
+                first.filter(|first| *first != span && !matches!(want, Want::Exactly(_)))
+            {
+                self.explain(since, span, first, "all branches have one type");
+            }
+            value
+        };
+        (branches.into_iter().map(coerce).collect(), ty)
+    }
+
+    pub(super) fn conditional(
+        &mut self,
+        chain: &'a [tree::Branch],
+        otherwise: Option<&'a tree::Block>,
+        want: Want<'_>,
+        span: Span,
+    ) -> Expr {
+        let lacks_else = otherwise.is_none() && !matches!(want, Want::Nothing | Want::Echo);
+        let want = match want {
+            _ if lacks_else => Want::Echo,
+            _ if otherwise.is_none() => Want::Nothing,
+            want => want,
+        };
+        let (mut conditions, mut branches) = (Vec::new(), Vec::new());
+        for branch in chain {
+            conditions.push(self.expect(&branch.condition, &Type::Bool));
+            branches.push(self.block(&branch.body, "if", want));
+        }
+        branches.extend(otherwise.map(|block| self.block(block, "else", want)));
+        if lacks_else && self.has_syntax_error_on_line(span.at_end()) {
+            return unknown(span);
+        } else if lacks_else {
+            let error = Diagnostic::error(
+                "an `if` that gives a value needs an `else`",
+                self.first_line(span),
+            )
+            .label("when no condition holds, there is no value")
+            .hint("add an `else`, or a `return` after it if this ends a function");
+            return self.refuse(error);
+        }
+        let (mut branches, ty) = self.join(branches, want);
+        let otherwise = otherwise.and_then(|_| branches.pop()).map(Box::new);
+        let ty = if otherwise.is_some() { ty } else { Type::Unit };
+        node(ExprKind::If(conditions.into_iter().zip(branches).collect(), otherwise), ty, span)
+    }
+
+    pub(super) fn matching(
+        &mut self,
+        subject: &'a tree::Expr,
+        arms: &'a [tree::Arm],
+        want: Want<'_>,
+        span: Span,
+    ) -> Expr {
+        let mut subject = self.value(subject);
+        if subject.ty.item() == Some(&Type::U8) {
+            subject = whole_view(subject, Type::Text);
+        }
+        if !matches!(
+            subject.ty,
+            Type::Int(_) | Type::Enum(_) | Type::Bool | Type::Text | Type::Unknown
+        ) {
+            let hint = match subject.ty {
+                Type::Fault => "match on its kind: `match error.kind`",
+                _ => "`match` takes integers, enums, `bool` and text; use `if` for anything else",
+            };
+            subject = self.refuse(
+                Diagnostic::error(format!("cannot match on `{}`", subject.ty), subject.span)
+                    .hint(hint),
+            );
+        }
+        let mut coverage = Coverage::new(subject.ty.clone());
+        let (mut patterns, mut bodies) = (Vec::new(), Vec::new());
+        for arm in arms {
+            patterns.push(
+                arm.patterns
+                    .iter()
+                    .filter_map(|pattern| self.pattern(pattern, &mut coverage))
+                    .collect::<Vec<_>>(),
+            );
+            bodies.push(match want {
+                Want::Nothing => self.effect(&arm.body).into(),
+                _ => self.operand(&arm.body, want),
+            });
+        }
+        if !self.has_syntax_error_in(span) {
+            self.check_exhaustive(&coverage, span.at_start().to(subject.span));
+        }
+        if arms.is_empty() {
+            return unknown(span);
+        }
+        let subject = self.promote(subject);
+        let (bodies, ty) = self.join(bodies, want);
+        let arms = patterns.into_iter().zip(bodies).map(|(patterns, body)| Arm { patterns, body });
+        node(ExprKind::Match(Box::new(subject), arms.collect()), ty, span)
+    }
+
+    pub(super) fn attempt(&mut self, attempt: &'a tree::Try, want: Want<'_>, span: Span) -> Expr {
+        let body = self.block(&attempt.body, "try", want);
+        let (fault, handler) = self.scoped("catch", attempt.handler.span, |this| {
+            let fault = match &attempt.error {
+                Some(name) => {
+                    let (fault, id) =
+                        this.declare_local(name, Type::Fault, Origin::Bound, name.span);
+                    this.bindings[id.0].is_read = true;
+                    fault
+                }
+                None => this.new_local("", Type::Fault, Origin::Bound, span),
+            };
+            (fault, this.block(&attempt.handler, "block", want))
+        });
+        let (branches, ty) = self.join(vec![body, handler], want);
+        let ty =
+            if ty == Type::Fault { self.storable(ty, "the value of a `try`", span) } else { ty };
+        let Ok([body, handler]) = <[Expr; 2]>::try_from(branches) else { return unknown(span) };
+        node(ExprKind::Try(Box::new(body), fault, Box::new(handler)), ty, span)
+    }
+}

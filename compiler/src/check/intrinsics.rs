@@ -1,0 +1,196 @@
+//! The functions that the language itself provides.
+
+use puce_vm::FaultKind;
+
+use super::calls::Site;
+use super::convert::promoted;
+use super::expr::{Operand, Want};
+use super::functions::Origin;
+use super::operators::number_type;
+use super::{Checker, fold, literal, node, unknown};
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+use crate::syntax::tree;
+use crate::typed::{Builtin, Expr, ExprKind, Parameter, Piece, Type, Unary, Value};
+
+#[derive(Clone, Copy)]
+pub(super) enum Intrinsic {
+    Print,
+    Assert,
+    Fail,
+    /// The library's way to fault with a given kind.
+    Raise,
+    Builtin(Builtin),
+}
+
+type Row = (&'static str, Intrinsic, &'static str, &'static str);
+
+#[rustfmt::skip]
+pub(super) const INTRINSICS: [Row; 9] = [
+    ("print", Intrinsic::Print, "(values…)", "Writes the values with a space between, and a line end."),
+    ("assert", Intrinsic::Assert, "(condition: bool, why: string)", "Faults unless the condition holds. The message is optional."),
+    ("fail", Intrinsic::Fail, "(why: string)", "Raises a fault. `fail(error)` passes on one that was caught."),
+    ("abs", Intrinsic::Builtin(Builtin::Abs), "(x: T) -> T", "A number or duration without its sign."),
+    ("min", Intrinsic::Builtin(Builtin::Min), "(a: T, b: T) -> T", "The smaller of two numbers or durations."),
+    ("max", Intrinsic::Builtin(Builtin::Max), "(a: T, b: T) -> T", "The larger of two numbers or durations."),
+    ("clamp", Intrinsic::Builtin(Builtin::Clamp), "(x: T, low: T, high: T) -> T", "The value nearest to `x` from `low` to `high`."),
+    ("now", Intrinsic::Builtin(Builtin::Now), "() -> duration", "The time since the start. It never wraps."),
+    ("sleep", Intrinsic::Builtin(Builtin::Sleep), "(time: duration)", "Waits, while other tasks run."),
+];
+
+/// The part of `math` that is not written in Puce.
+#[rustfmt::skip]
+pub(super) const MATH: [Row; 3] = [
+    ("sqrt", Intrinsic::Builtin(Builtin::Sqrt), "(x: float) -> float", "The square root, correctly rounded."),
+    ("to_bits", Intrinsic::Builtin(Builtin::FloatToBits), "(x: float) -> u32", "The IEEE 754 bits of a float."),
+    ("from_bits", Intrinsic::Builtin(Builtin::FloatFromBits), "(bits: u32) -> float", "The float with these IEEE 754 bits."),
+];
+
+fn text(text: &str) -> Piece {
+    Piece::Text(text.as_bytes().to_vec())
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        site: Site<'a>,
+        want: Want<'_>,
+    ) -> Expr {
+        let (builtin, parameter, result) = match intrinsic {
+            Intrinsic::Print => return self.print(site),
+            Intrinsic::Assert => return self.assert(site),
+            Intrinsic::Fail => return self.fail(site),
+            Intrinsic::Raise => (Builtin::Fail, Some(self.error_kind_type()), Type::Never),
+            Intrinsic::Builtin(builtin) => match builtin {
+                Builtin::Abs => return self.on_numbers(builtin, 1, site, want),
+                Builtin::Min | Builtin::Max => return self.on_numbers(builtin, 2, site, want),
+                Builtin::Clamp => return self.on_numbers(builtin, 3, site, want),
+                Builtin::Now => (builtin, None, Type::Duration),
+                Builtin::Sleep => (builtin, Some(Type::Duration), Type::Unit),
+                Builtin::FloatToBits => (builtin, Some(Type::Float), Type::U32),
+                Builtin::FloatFromBits => (builtin, Some(Type::U32), Type::Float),
+                _ => (builtin, Some(Type::Float), Type::Float),
+            },
+        };
+        let parameter = parameter.map(|ty| Parameter { ty, mutable: false });
+        let arguments = self.arguments(parameter.as_slice(), site).unwrap_or_default();
+        node(ExprKind::Builtin(builtin, arguments), result, site.span)
+    }
+
+    /// `abs`, `min`, `max` or `clamp`, whose arguments meet as the operands of an operator do.
+    fn on_numbers(
+        &mut self,
+        builtin: Builtin,
+        count: usize,
+        site: Site<'a>,
+        want: Want<'_>,
+    ) -> Expr {
+        if !self.has_arguments(site, count, count) {
+            return unknown(site.span);
+        }
+        let operands: Vec<Operand> =
+            site.arguments.iter().map(|argument| self.valued(argument, Want::Any)).collect();
+        let ty = promoted(&self.common_type(operands.iter(), want));
+        let fits = |operand: &Operand| match &ty {
+            Type::Duration => operand.ty() == Some(&ty),
+            _ => number_type(Some(&ty), operand.ty()).as_ref() == Some(&ty),
+        };
+        if ty != Type::Unknown && !operands.iter().all(fits) {
+            let types: Vec<String> =
+                operands.iter().map(|operand| format!("`{}`", operand.shown_type())).collect();
+            let name = site.callee.map_or("", |id| &self.index[id].name);
+            let error = Diagnostic::error(
+                format!("`{name}` does not apply to {}", super::listed(&types)),
+                site.span,
+            );
+            return self.refuse(
+                error.hint("it takes durations, or numbers that mix as they do in arithmetic"),
+            );
+        }
+        let arguments: Vec<Expr> =
+            operands.into_iter().map(|operand| self.coerce(operand, &ty)).collect();
+        let known: Option<Vec<i64>> = arguments.iter().map(fold::integer).collect();
+        match (builtin, known.as_deref()) {
+            _ if arguments.iter().any(|argument| argument.ty == Type::Unknown) => {
+                unknown(site.span)
+            }
+            (Builtin::Min, Some(&[a, b])) => literal(Value::Int(a.min(b)), ty, site.span),
+            (Builtin::Max, Some(&[a, b])) => literal(Value::Int(a.max(b)), ty, site.span),
+            _ => node(ExprKind::Builtin(builtin, arguments), ty, site.span),
+        }
+    }
+
+    fn print(&mut self, site: Site<'a>) -> Expr {
+        let mut pieces = Vec::new();
+        for (position, argument) in site.arguments.iter().enumerate() {
+            let space = (position > 0).then(|| text(" "));
+            super::text::extend(&mut pieces, space.into_iter().chain(self.pieces(argument, None)));
+        }
+        node(ExprKind::Print(pieces), Type::Unit, site.span)
+    }
+
+    fn fail(&mut self, site: Site<'a>) -> Expr {
+        if !self.has_arguments(site, 1, 1) {
+            return unknown(site.span);
+        }
+        self.raise(FaultKind::Failed, site.arguments.first(), site.span)
+    }
+
+    /// Raises a fault with a written message, or passes on a caught one.
+    fn raise(&mut self, kind: FaultKind, message: Option<&'a tree::Expr>, span: Span) -> Expr {
+        let fail = |arguments| node(ExprKind::Builtin(Builtin::Fail, arguments), Type::Never, span);
+        let kind = self.error_kind(kind, span);
+        let Some(written) = message else { return fail(vec![kind]) };
+        let message = match &written.kind {
+            tree::ExprKind::Interpolated(_) => {
+                let pieces = self.pieces(written, None);
+                self.message_buffer(pieces, written.span).into()
+            }
+            _ => self.valued(written, Want::Any),
+        };
+        match message {
+            Operand::Typed(caught) if caught.ty == Type::Fault => {
+                node(ExprKind::Builtin(Builtin::Rethrow, vec![caught]), Type::Never, span)
+            }
+            message => fail(vec![kind, self.coerce(message, &Type::Text)]),
+        }
+    }
+
+    fn assert(&mut self, site: Site<'a>) -> Expr {
+        if !self.has_arguments(site, 1, 2) {
+            return unknown(site.span);
+        }
+        let span = site.span;
+        let mut condition = self.expect(&site.arguments[0], &Type::Bool);
+        let (mut steps, mut on_failure) = (Vec::new(), Vec::new());
+        if self.options.tests
+            && let ExprKind::Compare(_, left, right) = &mut condition.kind
+            && super::text::is_printable(&left.ty)
+        {
+            // A test shows both sides, so each is kept in a variable.
+            for (side, label) in [(left, "  left: "), (right, " right: ")] {
+                let local = self.new_local("", side.ty.clone(), Origin::Let, side.span);
+                let read = node(ExprKind::Local(local), side.ty.clone(), side.span);
+                let value = std::mem::replace(side, Box::new(read.clone()));
+                steps.push(node(ExprKind::Let(local, value), Type::Unit, span));
+                let quote = if read.ty == Type::Text { "\"" } else { "" };
+                let mut pieces = vec![text(&format!("{label}{quote}"))];
+                super::text::extend(
+                    &mut pieces,
+                    [self.piece(read, Default::default(), span), text(quote)],
+                );
+                on_failure.push(node(ExprKind::Print(pieces), Type::Unit, span));
+            }
+        }
+        on_failure.push(self.raise(FaultKind::Assertion, site.arguments.get(1), span));
+        let failed = if condition.ty == Type::Bool {
+            self.apply_unary(Unary::Not, condition, span)
+        } else {
+            condition
+        };
+        let on_failure = node(ExprKind::Block(on_failure), Type::Never, span);
+        steps.push(node(ExprKind::If(vec![(failed, on_failure)], None), Type::Unit, span));
+        node(ExprKind::Block(steps), Type::Unit, span)
+    }
+}

@@ -1,0 +1,180 @@
+//! The methods of arrays, lists, views and text.
+
+use super::calls::Site;
+use super::convert::whole_view;
+use super::names::Table;
+use super::{Checker, literal, node, unknown};
+use crate::diagnostic::Diagnostic;
+use crate::syntax::tree::Name;
+use crate::typed::{Builtin, Callee, Expr, ExprKind, Parameter, Type, Value};
+
+#[derive(Clone, Copy)]
+pub(super) enum Method {
+    Builtin(Builtin),
+    Append,
+    Sort,
+    /// A function of the library's `text` module.
+    Text(&'static str),
+}
+
+/// A set of types that share methods.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Family {
+    Sequence,
+    /// What has items that may be changed.
+    Items,
+    /// Lists and `string<N>`.
+    Growing,
+    Buffer,
+    /// Text, and anything else of bytes.
+    Text,
+    Fault,
+}
+
+/// The name of each [`Family`], in order.
+pub(super) const FAMILIES: [&str; 6] =
+    ["[T]", "mut [T]", "list<T, N>", "string<N>", "string", "error"];
+
+#[rustfmt::skip]
+pub(super) const METHODS: [(Family, &str, Method, &str, &str); 16] = [
+    (Family::Sequence, "len", Method::Builtin(Builtin::Length), "() -> int", "The number of items, or of bytes in text."),
+    (Family::Items, "fill", Method::Builtin(Builtin::Fill), "(item: T)", "Sets every item."),
+    (Family::Items, "copy_from", Method::Builtin(Builtin::CopyFrom), "(source: [T])", "Copies items from a view of the same length, which may overlap."),
+    (Family::Items, "sort", Method::Sort, "()", "Puts numbers or durations in rising order."),
+    (Family::Growing, "push", Method::Builtin(Builtin::Push), "(item: T)", "Adds an item at the end. Faults when full."),
+    (Family::Growing, "pop", Method::Builtin(Builtin::Pop), "() -> T", "Takes the last item. Faults when empty."),
+    (Family::Growing, "insert", Method::Builtin(Builtin::Insert), "(index: int, item: T)", "Adds an item before `index`."),
+    (Family::Growing, "remove", Method::Builtin(Builtin::Remove), "(index: int) -> T", "Takes the item at `index`, and closes the gap."),
+    (Family::Growing, "clear", Method::Builtin(Builtin::Clear), "()", "Removes everything."),
+    (Family::Buffer, "append", Method::Append, "(text: string)", "Adds text at the end. Faults if it does not all fit."),
+    (Family::Text, "trim", Method::Builtin(Builtin::Trim), "() -> string", "A view of the text without the white space at its ends."),
+    (Family::Text, "starts_with", Method::Text("starts_with"), "(prefix: string) -> bool", "Whether the text begins with `prefix`."),
+    (Family::Text, "ends_with", Method::Text("ends_with"), "(suffix: string) -> bool", "Whether the text ends with `suffix`."),
+    (Family::Text, "find", Method::Text("find"), "(part: string) -> int", "The index at which `part` first occurs, or -1."),
+    (Family::Text, "parse_int", Method::Text("parse_int"), "() -> int", "Reads the whole text as an integer, or faults."),
+    (Family::Text, "parse_float", Method::Text("parse_float"), "() -> float", "Reads the whole text as a number, or faults."),
+];
+
+impl Family {
+    pub fn of(ty: &Type) -> impl Iterator<Item = Family> {
+        let families = [
+            (Family::Sequence, ty.item().is_some()),
+            (Family::Items, ty.item().is_some() && *ty != Type::Text),
+            (Family::Growing, matches!(ty, Type::List(..) | Type::Buffer(_))),
+            (Family::Buffer, matches!(ty, Type::Buffer(_))),
+            (Family::Text, ty.item() == Some(&Type::U8)),
+            (Family::Fault, *ty == Type::Fault),
+        ];
+        families.into_iter().filter_map(|(family, belongs)| belongs.then_some(family))
+    }
+}
+
+/// Whether evaluating `expr` can neither fault nor change anything.
+fn is_plain(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Literal(_) | ExprKind::Constant(_) | ExprKind::Local(_) | ExprKind::Global(_) => {
+            true
+        }
+        ExprKind::Field(whole, _) => is_plain(whole),
+        _ => false,
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn built_in_method(
+        &mut self,
+        method: Method,
+        receiver: Expr,
+        site: Site<'a>,
+    ) -> Expr {
+        let item = receiver.ty.item().cloned().unwrap_or(Type::Unknown);
+        let builtin = match method {
+            Method::Builtin(builtin) => builtin,
+            Method::Append => return self.append(receiver, site),
+            Method::Text(name) => return self.call_library("text", None, name, receiver, site),
+            Method::Sort if matches!(item, Type::Int(_) | Type::Float | Type::Duration) => {
+                return self.call_library("sort", Some(&item), "sort", receiver, site);
+            }
+            Method::Sort => {
+                let error =
+                    Diagnostic::error(format!("items of type `{item}` have no order"), site.span);
+                self.report(error.hint("`sort` is for numbers and durations"));
+                return self.abandon(site);
+            }
+        };
+        if !matches!(builtin, Builtin::Length | Builtin::Trim) {
+            self.require_mutable(&receiver, "this method changes it");
+        }
+        let view = Type::View(item.clone().into());
+        let (viewed, parameters, result) = match builtin {
+            Builtin::Length => (None, vec![], Type::INT),
+            Builtin::Fill => (Some(view), vec![item], Type::Unit),
+            Builtin::CopyFrom => (Some(view.clone()), vec![view], Type::Unit),
+            Builtin::Push => (None, vec![item], Type::Unit),
+            Builtin::Pop => (None, vec![], item),
+            Builtin::Insert => (None, vec![Type::INT, item], Type::Unit),
+            Builtin::Remove => (None, vec![Type::INT], item),
+            Builtin::Trim => {
+                self.provide("text", Some(&["trim_start", "trim_end"]));
+                (Some(Type::Text), vec![], Type::Text)
+            }
+            _ => (None, vec![], Type::Unit),
+        };
+        let parameters: Vec<_> =
+            parameters.into_iter().map(|ty| Parameter { ty, mutable: false }).collect();
+        let Some(mut arguments) = self.arguments(&parameters, site) else {
+            return unknown(site.span);
+        };
+        if let (Builtin::Length, Some(length), true) =
+            (builtin, self.known_length(&receiver), is_plain(&receiver))
+        {
+            return literal(Value::Int(length as i64), result, site.span);
+        }
+        arguments
+            .insert(0, if let Some(ty) = viewed { whole_view(receiver, ty) } else { receiver });
+        node(ExprKind::Builtin(builtin, arguments), result, site.span)
+    }
+
+    fn call_library(
+        &mut self,
+        module: &str,
+        item: Option<&Type>,
+        name: &str,
+        receiver: Expr,
+        site: Site<'a>,
+    ) -> Expr {
+        match self.library_function(module, item, name) {
+            Some(function) => self.apply(Callee::Function(function), Some(receiver), site),
+            None => self.abandon(site),
+        }
+    }
+
+    pub(super) fn unknown_method(&mut self, receiver: &Expr, name: &Name, tables: &[Table]) {
+        let title = format!("`{}` has no method `{}`", receiver.ty, name.text);
+        let value = self.quote(receiver.span, "x");
+        let is_growing =
+            ["push", "pop", "insert", "remove", "clear", "append"].contains(&name.text.as_str());
+        let hint = match (&receiver.ty, name.text.as_str()) {
+            (Type::List(..), "append" | "add") => "`push` adds an item".to_owned(),
+            (Type::Text, _) if is_growing => {
+                "a `string` is read-only; text that changes is a `string<N>`".to_owned()
+            }
+            (Type::Array(item, _) | Type::View(item), _) if is_growing => {
+                format!("its length is fixed; a `list<{item}, N>` grows and shrinks")
+            }
+            (ty, "length" | "size" | "count") if ty.item().is_some() => "write `len()`".to_owned(),
+            (ty, "is_empty") if ty.item().is_some() => format!("write `{value}.len() == 0`"),
+            (ty, "contains") if ty.is_text() => format!("write `{value}.find(part) >= 0`"),
+            (Type::Int(_) | Type::Float, name @ ("abs" | "min" | "max" | "clamp")) => {
+                format!("it is a function: `{name}({value}, …)`")
+            }
+            (Type::Float, name @ ("sqrt" | "sin" | "cos" | "floor" | "ceil" | "round")) => {
+                format!("it is a function: `math.{name}({value})`")
+            }
+            (_, "to_string") => format!("`\"{{{value}}}\"` makes text of it"),
+            (_, "clone" | "copy") => "assignment copies".to_owned(),
+            _ => return self.unknown_member(title, name, tables),
+        };
+        self.report(Diagnostic::error(title, name.span).hint(hint));
+    }
+}

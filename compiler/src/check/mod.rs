@@ -1,0 +1,259 @@
+//! From syntax trees to the typed tree: scopes, types and every rule of the language.
+//!
+//! All files' names are declared first. Constants, types and signatures are then worked out on
+//! demand, since each may need any other. The outermost code comes before the functions, because it
+//! gives the globals their types. Last come the rules that need the whole program.
+//!
+//! A mistake is reported once and leaves [`Type::Unknown`] behind, about which nothing more is said.
+
+mod access;
+mod aggregates;
+mod branches;
+mod calls;
+mod constants;
+mod convert;
+mod declarations;
+mod expr;
+mod fold;
+mod functions;
+mod intrinsics;
+mod library;
+mod loops;
+mod methods;
+mod modules;
+mod names;
+mod operators;
+mod order;
+mod outermost;
+mod patterns;
+mod places;
+mod prelude;
+mod statements;
+mod suggest;
+mod text;
+mod types;
+mod untyped;
+mod unused;
+mod views;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use typed_arena::Arena;
+
+use crate::diagnostic::Diagnostic;
+use crate::index::{DefinitionId, Index};
+use crate::source::{FileId, Sources, Span};
+use crate::syntax::Parsed;
+use crate::typed::{Expr, ExprKind, FunctionId, GlobalId, ImportId, Program, Type, Value};
+use crate::{Loader, Options};
+use functions::{Body, Frame};
+use modules::{Module, ModuleId};
+use names::{Binding, Scopes, Table};
+
+/// The most bytes in a value of one type.
+pub const MAX_TYPE_BYTES: u32 = 16 << 20;
+/// The most levels of arrays, lists and structs inside one another.
+pub const MAX_TYPE_NESTING: u32 = 64;
+/// The most bytes in one constant.
+pub const MAX_CONSTANT_BYTES: u32 = 1 << 20;
+/// The longest chain of files that import the next, or of declarations that need a later one.
+pub const MAX_DEPENDENCY_CHAIN: usize = 256;
+/// The most stacks that one `spawn` may own.
+pub const MAX_SPAWN_STACKS: u32 = 64;
+/// The most bytes that a fault's message keeps of text whose type sets no bound.
+pub const MAX_MESSAGE_TEXT: u32 = 128;
+
+/// Runs a program's outermost code and gives the value that it leaves in a global. The span is the
+/// constant that is being computed.
+pub(crate) type Evaluate = fn(&Program, GlobalId, Span) -> Result<Value, Box<Diagnostic>>;
+
+/// What to check.
+pub(crate) enum Input<'a> {
+    /// A script's main file.
+    Script(FileId),
+    /// What was typed into the REPL. Each entry sees and may shadow the names of those before it,
+    /// and only the last one's statements are the program.
+    Session(&'a [FileId]),
+}
+
+/// What checking gives. The program is meaningful only if no diagnostic is an error.
+pub(crate) struct Outcome {
+    pub program: Program,
+    pub diagnostics: Vec<Diagnostic>,
+    pub index: Index,
+}
+
+struct Checker<'a> {
+    sources: &'a mut Sources,
+    trees: &'a Arena<Parsed>,
+    parsed: HashMap<FileId, &'a Parsed>,
+    options: &'a Options,
+    loader: &'a mut Loader<'a>,
+    evaluate: Evaluate,
+
+    program: Program,
+    index: Index,
+    diagnostics: Vec<Diagnostic>,
+    has_errors: bool,
+    /// Where the parser found mistakes.
+    syntax_errors: BTreeSet<Span>,
+
+    /// What each of the index's definitions means.
+    bindings: Vec<Binding<'a>>,
+    tables: HashMap<Table, HashMap<&'a str, DefinitionId>>,
+    modules: Vec<Module<'a>>,
+    module_by_path: HashMap<String, ModuleId>,
+    /// The script's files, each after those that it imports.
+    files: Vec<ModuleId>,
+    prelude: prelude::Prelude,
+    /// The declarations being worked out, outermost first.
+    resolving: Vec<DefinitionId>,
+    /// How deep each struct's fields nest.
+    struct_nesting: HashMap<usize, u32>,
+    /// The state of each of the program's functions.
+    bodies: Vec<Body<'a>>,
+    /// Functions that are in use and may not have been checked yet.
+    queue: Vec<FunctionId>,
+    /// Functions that are known to be fit to run at compile time.
+    pure: HashSet<FunctionId>,
+    /// The firmware functions that exist only in tests.
+    test_only: HashSet<ImportId>,
+    /// For each expression whose value has lost a fraction, the integer division that lost it.
+    divisions: HashMap<Span, Span>,
+    /// How many more names may be compared in search of a misspelling.
+    suggestion_budget: usize,
+
+    frame: Frame,
+    frames: usize,
+    scopes: Scopes<'a>,
+}
+
+/// Checks a program, adding the files that it needs to `sources`.
+pub(crate) fn check(
+    sources: &mut Sources,
+    input: Input<'_>,
+    options: &Options,
+    loader: &mut Loader<'_>,
+    evaluate: Evaluate,
+) -> Outcome {
+    let trees = Arena::new();
+    let mut checker = Checker {
+        sources,
+        trees: &trees,
+        parsed: HashMap::new(),
+        options,
+        loader: &mut |path| loader(path),
+        evaluate,
+        program: Program::default(),
+        index: Index::default(),
+        diagnostics: Vec::new(),
+        has_errors: false,
+        syntax_errors: BTreeSet::new(),
+        bindings: Vec::new(),
+        tables: HashMap::new(),
+        modules: Vec::new(),
+        module_by_path: HashMap::new(),
+        files: Vec::new(),
+        prelude: prelude::Prelude::default(),
+        resolving: Vec::new(),
+        struct_nesting: HashMap::new(),
+        bodies: Vec::new(),
+        queue: Vec::new(),
+        pure: HashSet::new(),
+        test_only: HashSet::new(),
+        divisions: HashMap::new(),
+        suggestion_budget: suggest::BUDGET,
+        frame: Frame::default(),
+        frames: 0,
+        scopes: Scopes::default(),
+    };
+    checker.declare_prelude();
+    checker.declare_board();
+    match input {
+        Input::Script(file) => checker.script(file),
+        Input::Session(entries) => checker.session(entries),
+    }
+    let Checker { program, index, mut diagnostics, has_errors, .. } = checker;
+    if has_errors {
+        diagnostics.retain(Diagnostic::is_error);
+    }
+    diagnostics.sort_by_key(|diagnostic| (diagnostic.span.file, diagnostic.span.start));
+    diagnostics.dedup();
+    Outcome { program, diagnostics, index }
+}
+
+impl Checker<'_> {
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.has_errors |= diagnostic.is_error();
+        let parsed = self.parsed.get(&diagnostic.span.file);
+        if !parsed.is_some_and(|parsed| parsed.explains(diagnostic.span)) {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    /// Reports an error, and gives what stands for the expression that it marks.
+    fn refuse(&mut self, diagnostic: Diagnostic) -> Expr {
+        let span = diagnostic.span;
+        self.report(diagnostic);
+        unknown(span)
+    }
+
+    /// Whether the parser found a mistake that starts in `span`, so that its tree may be incomplete.
+    fn has_syntax_error_in(&self, span: Span) -> bool {
+        self.syntax_errors
+            .range(span.at_start()..=Span { end: u32::MAX, ..span.at_end() })
+            .next()
+            .is_some()
+    }
+
+    fn has_syntax_error_on_line(&self, span: Span) -> bool {
+        if self.syntax_errors.is_empty() {
+            return false;
+        }
+        let file = self.sources.file(span.file);
+        self.has_syntax_error_in(Span::new(
+            span.file,
+            file.line_range(file.position(span.start).line),
+        ))
+    }
+
+    /// The source of `span` for use in a hint, or `fallback` if it is too long for that.
+    fn quote(&self, span: Span, fallback: &str) -> String {
+        let text = self.sources.text(span);
+        if text.len() > 32 || text.contains('\n') { fallback } else { text }.to_owned()
+    }
+}
+
+fn node(kind: ExprKind, ty: Type, span: Span) -> Expr {
+    Expr { kind, ty, span }
+}
+
+fn literal(value: Value, ty: Type, span: Span) -> Expr {
+    node(ExprKind::Literal(value), ty, span)
+}
+
+fn nothing(span: Span) -> Expr {
+    node(ExprKind::Block(Vec::new()), Type::Unit, span)
+}
+
+fn unknown(span: Span) -> Expr {
+    node(ExprKind::Block(Vec::new()), Type::Unknown, span)
+}
+
+/// `1 item`, `2 items`.
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `a`, `a and b`, `a, b and c`, or the first few and how many more.
+fn listed(items: &[String]) -> String {
+    const SHOWN: usize = 8;
+    match items {
+        [] => String::new(),
+        [only] => only.clone(),
+        _ if items.len() > SHOWN + 1 => {
+            format!("{} and {} more", items[..SHOWN].join(", "), items.len() - SHOWN)
+        }
+        [most @ .., last] => format!("{} and {last}", most.join(", ")),
+    }
+}

@@ -1,0 +1,208 @@
+//! What may be changed, and assignment.
+
+use super::convert::promoted;
+use super::expr::{Operand, Want};
+use super::functions::Origin;
+use super::{Checker, node, nothing, unknown};
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+use crate::syntax::tree::{self, BinaryOp};
+use crate::typed::{Expr, ExprKind, LocalId, Type, Update};
+
+impl<'a> Checker<'a> {
+    /// Why `place`, or with `inside` what it holds or views, cannot be changed.
+    fn obstacle(&self, place: &Expr, inside: bool) -> Option<Diagnostic> {
+        let fixed =
+            |name: &str| Diagnostic::error(format!("`{name}` cannot be changed"), place.span);
+        match &place.kind {
+            _ if place.ty == Type::Unknown => None,
+            ExprKind::Slice(whole, ..) if inside => self.obstacle(whole, true),
+            ExprKind::Slice(..) => Some(
+                Diagnostic::error("cannot assign to a slice", place.span)
+                    .hint("copy into it with `copy_from`, or `fill` it"),
+            ),
+            _ if inside && place.ty == Type::Text => Some(
+                Diagnostic::error("a `string` is read-only", place.span)
+                    .hint("text that changes is a `string<N>`, such as `var line: string<32>`"),
+            ),
+            ExprKind::Field(whole, _) | ExprKind::Index(whole, _) => self.obstacle(whole, true),
+            ExprKind::Global(id) => {
+                let global = &self.program[*id];
+                (!global.mutable).then(|| {
+                    fixed(&global.name)
+                        .related(global.span, "declared with `let`")
+                        .hint("declare it with `var`")
+                })
+            }
+            ExprKind::Local(id) => {
+                let local = &self.frame.locals[id.0];
+                let (label, hint) = self.why_fixed(*id, inside)?;
+                Some(fixed(&local.name).related(local.span, label).hint(hint))
+            }
+            ExprKind::Literal(_) | ExprKind::Constant(_) => Some(
+                Diagnostic::error("a constant cannot be changed", place.span)
+                    .hint("only a `var` can"),
+            ),
+            _ => Some(
+                Diagnostic::error("a temporary value cannot be changed", place.span)
+                    .hint("put it in a `var` first"),
+            ),
+        }
+    }
+
+    fn why_fixed(&self, id: LocalId, inside: bool) -> Option<(&'static str, String)> {
+        let local = &self.frame.locals[id.0];
+        let name = &local.name;
+        Some(match (self.frame.origins[id.0], inside) {
+            (Origin::Var, _)
+            | (Origin::View(true, _), false)
+            | (Origin::View(_, true) | Origin::MutParameter, true) => return None,
+            (Origin::MutParameter, false) if !local.ty.is_view() => return None,
+            (Origin::Let, _) | (Origin::View(false, _), false) => {
+                ("declared with `let`", "declare it with `var`".to_owned())
+            }
+            (Origin::View(..), true) => (
+                "a view of something read-only",
+                "copy the items into a `var` to change them".to_owned(),
+            ),
+            (Origin::Parameter, _) if inside || local.ty.is_aggregate() => (
+                "a read-only parameter",
+                format!("declare it as `mut {name}` to change the caller's value"),
+            ),
+            (Origin::Parameter | Origin::MutParameter, _) => {
+                ("a parameter", format!("change a copy: `var {name} = {name}`"))
+            }
+            (Origin::Bound, _) => (
+                "this names one value at a time",
+                "to change items, loop over their indices; to skip ahead, use `while`".to_owned(),
+            ),
+        })
+    }
+
+    /// Whether the contents of `place` may be changed; if not, says why.
+    pub(super) fn require_mutable(&mut self, place: &Expr, because: &str) -> bool {
+        let Some(error) = self.obstacle(place, true) else { return true };
+        self.report(error.label(because));
+        false
+    }
+
+    /// How a variable that starts as `value` is declared, by `var` or by `let`.
+    pub(super) fn view_origin(&self, value: &Expr, is_var: bool) -> Origin {
+        match (&value.ty, is_var) {
+            (Type::View(_), _) => Origin::View(is_var, self.obstacle(value, true).is_none()),
+            (_, true) => Origin::Var,
+            (_, false) => Origin::Let,
+        }
+    }
+
+    /// The left side of an assignment, which is not a use of a variable that it merely names.
+    fn target(&mut self, target: &'a tree::Expr) -> Expr {
+        let tree::ExprKind::Name(name) = &target.kind else { return self.value(target) };
+        let Some(id) = self.find(&name.text) else {
+            let since = self.diagnostics.len();
+            self.lookup(name);
+            for error in &mut self.diagnostics[since..] {
+                error.hint.get_or_insert(format!("declare it first: `var {} = …`", name.text));
+            }
+            return unknown(target.span);
+        };
+        let was_read = self.bindings[id.0].is_read;
+        let place = match self.operand(target, Want::Any) {
+            Operand::Typed(place) => place,
+            Operand::Untyped(_) => {
+                super::literal(crate::typed::Value::Int(0), Type::INT, target.span)
+            }
+        };
+        self.bindings[id.0].is_read = was_read || place.ty.is_aggregate();
+        let definition = &self.index[id];
+        if let (ExprKind::Literal(_) | ExprKind::Constant(_), Some(declared)) =
+            (&place.kind, definition.span)
+        {
+            let error =
+                Diagnostic::error(format!("`{}` cannot be changed", name.text), target.span)
+                    .related(declared, format!("it is a {}", definition.kind.noun()));
+            return self.refuse(error.hint("only a `var` can"));
+        }
+        place
+    }
+
+    pub(super) fn assignment(
+        &mut self,
+        target: &'a tree::Expr,
+        op: Option<BinaryOp>,
+        value: &'a tree::Expr,
+        span: Span,
+    ) -> Expr {
+        if matches!(&target.kind, tree::ExprKind::Name(name) if name.text == "_") && op.is_none() {
+            return node(ExprKind::Block(vec![self.value(value)]), Type::Unit, span);
+        }
+        let place = self.target(target);
+        if let Some(error) = self.obstacle(&place, false) {
+            self.report(error);
+            self.check_aside([value]);
+            return nothing(span);
+        }
+        if let Some(op) = op {
+            return self.update(place, op, value, span);
+        }
+        let declared = match place.kind {
+            ExprKind::Local(id) => Some(self.frame.locals[id.0].span),
+            ExprKind::Global(id) => Some(self.program[id].span),
+            _ => None,
+        };
+        let value = match declared {
+            Some(declared) => {
+                self.expect_because(value, &place.ty, declared, "the variable gets its type here")
+            }
+            None => self.expect(value, &place.ty),
+        };
+        if matches!(place.kind, ExprKind::Local(id) if self.frame.origins[id.0] == Origin::View(true, true))
+        {
+            self.require_mutable(&value, "the variable could be used to change this");
+        }
+        node(ExprKind::Assign(Box::new(place), Box::new(value)), Type::Unit, span)
+    }
+
+    fn update(&mut self, place: Expr, op: BinaryOp, value: &'a tree::Expr, span: Span) -> Expr {
+        let operand = self.valued(value, Want::Like(&promoted(&place.ty)));
+        // The operation is checked on a stand-in for the place, and then taken apart.
+        let read = node(ExprKind::Block(Vec::new()), place.ty.clone(), place.span);
+        let operator_span = Span { start: place.span.end, end: value.span.start, ..span };
+        let Operand::Typed(result) =
+            self.operate(op, self.trimmed(operator_span), read.into(), operand, span)
+        else {
+            return nothing(span);
+        };
+        let ExprKind::Binary(operator, _, operand) = result.kind else { return nothing(span) };
+        if result.ty != place.ty && !matches!((&result.ty, &place.ty), (Type::Int(_), Type::Int(_)))
+        {
+            let error = Diagnostic::error(
+                format!("the result is `{}`, which cannot be stored in `{}`", result.ty, place.ty),
+                span,
+            );
+            self.report(match result.ty {
+                Type::Float => {
+                    error.hint("make the variable a `float`, for instance by starting it at `0.0`")
+                }
+                _ => error,
+            });
+        }
+        node(
+            ExprKind::Update(Box::new(Update {
+                place,
+                operator,
+                operand: *operand,
+                ty: result.ty,
+            })),
+            Type::Unit,
+            span,
+        )
+    }
+
+    /// `span` without the white space at its ends.
+    fn trimmed(&self, span: Span) -> Span {
+        let text = self.sources.file(span.file).text().get(span.range()).unwrap_or_default();
+        let start = span.start + (text.len() - text.trim_start().len()) as u32;
+        Span { start, end: start + text.trim().len() as u32, ..span }
+    }
+}

@@ -1,0 +1,179 @@
+//! What to say about a name that is not known.
+
+use super::Checker;
+use super::names::{Meaning, Table};
+use crate::diagnostic::Diagnostic;
+use crate::index::{DefinitionId, Kind};
+use crate::syntax::tree::Name;
+
+/// How many names one compilation compares in all, so that many mistakes among many names do not
+/// take quadratic time.
+pub(super) const BUDGET: usize = 2_000_000;
+
+/// The modules that a firmware may provide.
+const FIRMWARE_MODULES: [&str; 8] =
+    ["gpio", "i2c", "spi", "uart", "adc", "pwm", "random", "settings"];
+
+/// Whether `written` could be a slip for `known`, and how far it is.
+pub(super) fn slip(written: &str, known: &str) -> Option<usize> {
+    let allowed = written.chars().count() / 3;
+    if written.len().abs_diff(known.len()) > 2 * allowed || written.len() > 100 {
+        return None;
+    }
+    let distance = strsim::osa_distance(&written.to_lowercase(), &known.to_lowercase());
+    (distance <= allowed).then_some(distance)
+}
+
+/// What Puce has for a name from another language.
+fn foreign(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "True" | "TRUE" | "HIGH" => "write `true`",
+        "False" | "FALSE" | "LOW" => "write `false`",
+        "nil" | "null" | "NULL" | "nullptr" | "None" => {
+            "Puce has no null; use a `bool`, an enum or an empty list"
+        }
+        "printf" | "println" | "puts" | "Serial" | "console" => "write `print(\"x = {x}\")`",
+        "str" | "tostring" | "sprintf" | "format" => "put the value in a text literal: `\"{x}\"`",
+        "delay" | "delay_ms" | "sleep_ms" | "wait" => "write `sleep(500ms)`",
+        "millis" | "micros" => {
+            "`now()` is the time since the start; `now() / 1ms` counts milliseconds"
+        }
+        "range" => "write `for i in 0..n`",
+        "panic" | "error" | "throw" => "`fail(\"why\")` raises a fault",
+        "pass" => "an empty block is `{}`",
+        "this" => "a method's receiver is `self`",
+        "self" => "only a method has `self`: `impl P { fn f(self) { … } }`",
+        "_" => "`_` throws a value away, so it cannot be read",
+        "sqrt" | "sin" | "cos" | "tan" | "atan2" | "exp" | "ln" | "pow" | "floor" | "ceil"
+        | "round" | "PI" => "it is in the `math` module: put `math.` before it",
+        _ => return None,
+    })
+}
+
+/// The Puce name of a type from another language.
+pub(super) fn foreign_type(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "f32" | "f64" | "double" | "real" | "number" => "float",
+        "usize" | "isize" | "integer" | "long" | "size_t" | "int32_t" => "int",
+        "char" | "byte" | "uint8_t" => "u8",
+        "int8_t" => "i8",
+        "short" | "int16_t" => "i16",
+        "uint16_t" => "u16",
+        "uint" | "unsigned" | "uint32_t" => "u32",
+        "u64" | "int64_t" | "uint64_t" => "i64",
+        "str" | "String" | "text" => "string",
+        "boolean" => "bool",
+        "list" | "Vec" => "list<int, 16>",
+        _ => return None,
+    })
+}
+
+impl Checker<'_> {
+    /// The definitions in `tables`, in no particular order, unless the budget is spent.
+    pub(super) fn members_of(&self, tables: impl IntoIterator<Item = Table>) -> Vec<DefinitionId> {
+        let tables = tables.into_iter().filter_map(|table| self.tables.get(&table));
+        tables
+            .filter(|_| self.suggestion_budget > 0)
+            .flat_map(|table| table.values().copied())
+            .collect()
+    }
+
+    /// All that has a bare name here, unless the budget is spent.
+    pub(super) fn visible_names(&self) -> Vec<DefinitionId> {
+        let mut names = self.members_of(self.enclosing_tables());
+        if self.suggestion_budget > 0 {
+            names.extend(self.scopes.names.values().filter_map(|shadowed| shadowed.last()));
+        }
+        names
+    }
+
+    /// The candidate whose name is nearest to `name`; of equals, the one declared last.
+    pub(super) fn nearest(
+        &mut self,
+        name: &str,
+        candidates: &[DefinitionId],
+        accept: impl Fn(&Self, DefinitionId) -> bool,
+    ) -> Option<DefinitionId> {
+        self.suggestion_budget = self.suggestion_budget.saturating_sub(candidates.len());
+        let accepted = candidates.iter().filter(|id| accept(self, **id));
+        let scored = accepted.filter_map(|id| Some((slip(name, &self.index[*id].name)?, *id)));
+        scored.min_by_key(|(distance, id)| (*distance, std::cmp::Reverse(*id))).map(|(_, id)| id)
+    }
+
+    pub(super) fn did_you_mean(&self, id: DefinitionId) -> String {
+        format!("did you mean `{}`?", self.index[id].name)
+    }
+
+    /// What messages call the board.
+    pub(super) fn board_name(&self) -> String {
+        match self.options.board.as_str() {
+            "" => "this board".to_owned(),
+            name => format!("the board `{name}`"),
+        }
+    }
+
+    pub(super) fn unknown_name(&mut self, name: &Name) {
+        let text = name.text.as_str();
+        if FIRMWARE_MODULES.contains(&text) {
+            let error = Diagnostic::error(
+                format!("{} has no `{text}` module", self.board_name()),
+                name.span,
+            )
+            .label("its firmware does not provide this")
+            .hint("`puce boards` lists what each board offers");
+            return self.report(error);
+        }
+        let visible = self.visible_names();
+        let hint = self
+            .variant_named(text, &visible)
+            .map(|owner| format!("a variant is written with its enum: `{owner}.{text}`"))
+            .or_else(|| self.own_member(text).then(|| format!("write `self.{text}`")))
+            .or_else(|| foreign(text).map(str::to_owned))
+            .or_else(|| self.nearest(text, &visible, |_, _| true).map(|id| self.did_you_mean(id)));
+        let error = Diagnostic::error(format!("unknown name `{text}`"), name.span)
+            .label("not declared here");
+        self.report(Diagnostic { hint, ..error });
+    }
+
+    fn own_member(&self, name: &str) -> bool {
+        let has = |owner| {
+            [Table::Items(owner), Table::Methods(owner)]
+                .iter()
+                .any(|table| self.member(*table, name).is_some())
+        };
+        self.find("self").is_some() && self.frame.owner.is_some_and(has)
+    }
+
+    /// The name of a visible enum that has a variant `name`.
+    fn variant_named(&self, name: &str, visible: &[DefinitionId]) -> Option<String> {
+        let is_enum = |id: &&DefinitionId| {
+            self.index[**id].kind == Kind::Enum
+                && matches!(self.bindings[id.0].meaning, Meaning::Type(_))
+        };
+        let owners = visible
+            .iter()
+            .filter(is_enum)
+            .filter(|id| self.member(Table::Items(**id), name).is_some());
+        owners.max().map(|id| self.index[*id].name.clone())
+    }
+
+    /// Reports `title` about a member that none of `tables` has, with the nearest one or a list.
+    pub(super) fn unknown_member(&mut self, title: String, name: &Name, tables: &[Table]) {
+        if name.is_missing() {
+            return;
+        }
+        let mut members = self.members_of(tables.iter().copied());
+        members.retain(|id| self.index[*id].public);
+        members.sort();
+        let hint = match self.nearest(&name.text, &members, |_, _| true) {
+            Some(id) => Some(self.did_you_mean(id)),
+            None if members.is_empty() => None,
+            None => {
+                let names: Vec<String> =
+                    members.iter().map(|id| format!("`{}`", self.index[*id].name)).collect();
+                Some(format!("it has {}", super::listed(&names)))
+            }
+        };
+        self.report(Diagnostic { hint, ..Diagnostic::error(title, name.span) });
+    }
+}

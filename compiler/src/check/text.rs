@@ -1,0 +1,295 @@
+//! Interpolated literals: their pieces, and how much room those can take.
+
+use puce_vm::print::{Kind, Spec, Style};
+
+use super::calls::Site;
+use super::convert::whole_view;
+use super::expr::Want;
+use super::functions::Origin;
+use super::{Checker, MAX_MESSAGE_TEXT, counted, fold, literal, node, unknown};
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+use crate::syntax::tree::{self, TextPart};
+use crate::typed::{Builtin, Expr, ExprKind, Int, Piece, Type, Value};
+
+/// Adds pieces, joining plain text to the plain text before it.
+pub(super) fn extend(pieces: &mut Vec<Piece>, more: impl IntoIterator<Item = Piece>) {
+    for piece in more {
+        match (pieces.last_mut(), piece) {
+            (_, Piece::Text(text)) if text.is_empty() => {}
+            (Some(Piece::Text(before)), Piece::Text(text)) => before.extend(text),
+            (_, piece) => pieces.push(piece),
+        }
+    }
+}
+
+pub(super) fn is_printable(ty: &Type) -> bool {
+    match ty {
+        Type::Function(_) => false,
+        Type::Struct(definition) => definition.fields.iter().all(|field| is_printable(&field.ty)),
+        _ => ty.item().is_none_or(is_printable),
+    }
+}
+
+/// The most bytes that a value of type `ty` can take, before padding.
+fn longest(ty: &Type, spec: Spec) -> Option<u32> {
+    let each = |item: &Type, extra: usize| {
+        Some(longest(item, Spec::default())?.saturating_add(extra as u32))
+    };
+    Some(match ty {
+        Type::Bool => 5,
+        Type::Int(int) => {
+            let bits = if *int == Int::I64 {
+                64
+            } else if int.is_signed() {
+                32
+            } else {
+                int.bits()
+            };
+            let digits = match spec.style {
+                Style::Plain => int.range().end().ilog10() + 1,
+                style => bits.div_ceil(style.radix().ilog2()),
+            };
+            digits + u32::from(int.is_signed() || spec.plus) + 2 * u32::from(spec.prefix)
+        }
+        Type::Float => match (spec.precision, spec.style) {
+            (None, _) => 20,
+            (Some(decimals), Style::Plain) => 41 + u32::from(decimals),
+            (Some(decimals), _) => 7 + u32::from(decimals),
+        },
+        Type::Duration => 23,
+        Type::Enum(definition) => {
+            definition.variants.iter().map(|(name, _)| name.len() as u32).max()?
+        }
+        Type::Fault => 2 * MAX_MESSAGE_TEXT,
+        Type::Buffer(capacity) => capacity + 2,
+        Type::Array(item, count) | Type::List(item, count) => {
+            each(item, 2)?.saturating_mul(*count).saturating_add(2)
+        }
+        Type::Struct(definition) => {
+            definition.fields.iter().try_fold(definition.name.len() as u32 + 4, |sum, field| {
+                Some(sum.saturating_add(each(&field.ty, field.name.len() + 4)?))
+            })?
+        }
+        Type::Unknown => 0,
+        _ => return None,
+    })
+}
+
+/// The most bytes that `value` can take, before padding.
+fn room(value: &Expr, spec: Spec) -> Option<u32> {
+    let unbounded = spec
+        .precision
+        .filter(|_| value.ty == Type::Text)
+        .map(|characters| 4 * u32::from(characters));
+    let own = match &value.kind {
+        ExprKind::Literal(Value::Text(text)) => Some(text.len() as u32),
+        ExprKind::Slice(whole, ..) => match (&whole.ty, value.ty == Type::Text) {
+            (Type::Buffer(length) | Type::Array(_, length) | Type::List(_, length), true) => {
+                Some(*length)
+            }
+            (Type::Text, true) => room(whole, Spec::default()),
+            (ty, _) => longest(ty, spec),
+        },
+        ExprKind::Builtin(Builtin::Trim, arguments) => {
+            arguments.first().and_then(|whole| room(whole, Spec::default()))
+        }
+        ExprKind::If(branches, Some(otherwise)) if value.ty == Type::Text => {
+            let mut values = branches.iter().map(|(_, value)| value).chain([&**otherwise]);
+            values.try_fold(0, |most, value| Some(room(value, Spec::default())?.max(most)))
+        }
+        _ => longest(&value.ty, spec),
+    };
+    own.into_iter().chain(unbounded).min()
+}
+
+/// The most bytes that the pieces can take, or the value that has no bound.
+fn total_room(pieces: &[Piece]) -> Result<u32, &Expr> {
+    pieces.iter().try_fold(0, |sum: u32, piece| {
+        Ok(sum.saturating_add(match piece {
+            Piece::Text(text) => text.len() as u32,
+            // Width counts characters, so text that is not ASCII may be padded and still be longer.
+            Piece::Value(value, spec) => match (room(value, *spec).ok_or(value)?, &value.ty) {
+                (bytes, Type::Text | Type::Enum(_) | Type::Fault) => {
+                    bytes.saturating_add(spec.width.into())
+                }
+                (bytes, _) => bytes.max(spec.width.into()),
+            },
+        }))
+    })
+}
+
+impl<'a> Checker<'a> {
+    /// What is written for `expr`, which is streamed if it is an interpolated literal. Any other
+    /// value must be of type `only`, if that is given.
+    pub(super) fn pieces(&mut self, expr: &'a tree::Expr, only: Option<&Type>) -> Vec<Piece> {
+        if let tree::ExprKind::Interpolated(parts) = &expr.kind {
+            return self.parts(parts);
+        }
+        let value = match only {
+            Some(ty) => self.expect(expr, ty),
+            None => self.value(expr),
+        };
+        vec![self.piece(value, Spec::default(), expr.span)]
+    }
+
+    fn parts(&mut self, parts: &'a [TextPart]) -> Vec<Piece> {
+        let mut pieces = Vec::new();
+        for part in parts {
+            let piece = match part {
+                TextPart::Text(text) => Piece::Text(text.clone()),
+                TextPart::Value { value, format, span } => {
+                    let value = self.value(value);
+                    self.piece(value, *format, *span)
+                }
+            };
+            extend(&mut pieces, [piece]);
+        }
+        pieces
+    }
+
+    pub(super) fn piece(&mut self, value: Expr, spec: Spec, span: Span) -> Piece {
+        let is_plain = spec == Spec::default();
+        let kind = match &value.ty {
+            Type::Int(_) => Some(Kind::Int),
+            Type::Float => Some(Kind::Float),
+            Type::Duration => Some(Kind::Duration),
+            Type::Bool | Type::Enum(_) | Type::Fault | Type::Text | Type::Buffer(_) => {
+                Some(Kind::Text)
+            }
+            _ => None,
+        };
+        let ty = &value.ty;
+        match kind.map(|kind| spec.check(kind)) {
+            Some(Err(why)) => self.report(
+                Diagnostic::error(format!("this format does not suit `{ty}`"), span)
+                    .hint(why.to_string()),
+            ),
+            None if !is_printable(ty) => {
+                let error = Diagnostic::error(format!("`{ty}` cannot be printed"), value.span);
+                self.report(match ty {
+                    Type::Function(_) => error
+                        .hint(format!("to call it, write `{}(…)`", self.quote(value.span, "f"))),
+                    _ => error.hint("it holds a function value"),
+                });
+            }
+            None if !is_plain && *ty != Type::Unknown => {
+                let error = Diagnostic::error(format!("this format does not suit `{ty}`"), span);
+                self.report(error.hint("only a single value takes a format; loop over the items"));
+            }
+            _ => {}
+        }
+        match (fold::value(&value), value.ty.item()) {
+            (Some(Value::Text(text)), _) if is_plain => Piece::Text(text.to_vec()),
+            (_, Some(item)) => {
+                let ty =
+                    if value.ty.is_text() { Type::Text } else { Type::View(item.clone().into()) };
+                Piece::Value(whole_view(value, ty), spec)
+            }
+            _ => Piece::Value(value, spec),
+        }
+    }
+
+    /// A `string<N>` of these pieces.
+    fn format(&mut self, pieces: Vec<Piece>, capacity: u32, span: Span) -> Expr {
+        let plain: usize = pieces
+            .iter()
+            .map(|piece| if let Piece::Text(text) = piece { text.len() } else { 0 })
+            .sum();
+        if plain > capacity as usize {
+            let error =
+                Diagnostic::error(format!("this text does not fit in `string<{capacity}>`"), span);
+            return self
+                .refuse(error.label(format!("it needs at least {}", counted(plain, "byte"))));
+        }
+        self.provide("format", None);
+        match self.within_limits(Type::Buffer(capacity), span) {
+            Type::Unknown => unknown(span),
+            ty => node(ExprKind::Format(pieces), ty, span),
+        }
+    }
+
+    /// A copy of text or bytes in a `string<capacity>`.
+    pub(super) fn owned_text(&mut self, text: Expr, capacity: u32) -> Expr {
+        let span = text.span;
+        let mut pieces = Vec::new();
+        extend(&mut pieces, [self.piece(whole_view(text, Type::Text), Spec::default(), span)]);
+        self.format(pieces, capacity, span)
+    }
+
+    pub(super) fn interpolated(
+        &mut self,
+        parts: &'a [TextPart],
+        want: Want<'_>,
+        span: Span,
+    ) -> Expr {
+        let pieces = self.parts(parts);
+        let capacity = match (want, pieces.as_slice(), total_room(&pieces)) {
+            (Want::Exactly(Type::Unknown), ..) => return unknown(span),
+            (Want::Exactly(Type::Buffer(capacity)), ..) => *capacity,
+            (Want::Echo, ..) => return node(ExprKind::Print(pieces), Type::Unit, span),
+            (_, _, Ok(capacity)) => capacity,
+            (_, _, Err(value)) => {
+                let error = Diagnostic::error("cannot tell how much room this text needs", span)
+                    .related(value.span, "this may have any length")
+                    .hint("put the text in a buffer first: `let text: string<64> = \"…\"`");
+                return self.refuse(error);
+            }
+        };
+        self.format(pieces, capacity, span)
+    }
+
+    pub(super) fn append(&mut self, buffer: Expr, site: Site<'a>) -> Expr {
+        self.require_mutable(&buffer, "this method changes it");
+        if !self.has_arguments(site, 1, 1) {
+            return unknown(site.span);
+        }
+        let pieces = self.pieces(&site.arguments[0], Some(&Type::Text));
+        self.provide("format", None);
+        node(ExprKind::Append(Box::new(buffer), pieces), Type::Unit, site.span)
+    }
+
+    /// A `string<N>` with room for a fault's message, in which text of any length is cut short.
+    pub(super) fn message_buffer(&mut self, mut pieces: Vec<Piece>, span: Span) -> Expr {
+        let mut capacity: u32 = 0;
+        for piece in &mut pieces {
+            let room = total_room(std::slice::from_ref(piece)).ok();
+            capacity = capacity.saturating_add(match (room, piece) {
+                (Some(room), _) => room,
+                (None, Piece::Value(value, spec)) if value.ty == Type::Text => {
+                    *value = self.cut_short(std::mem::replace(value, unknown(span)));
+                    MAX_MESSAGE_TEXT + u32::from(spec.width)
+                }
+                (None, _) => {
+                    let error =
+                        Diagnostic::error("cannot tell how much room this text needs", span);
+                    return self
+                        .refuse(error.hint(
+                            "put the text in a buffer first: `let text: string<64> = \"…\"`",
+                        ));
+                }
+            });
+        }
+        self.format(pieces, capacity, span)
+    }
+
+    /// `text[..min(text.len(), MAX_MESSAGE_TEXT)]`
+    fn cut_short(&mut self, text: Expr) -> Expr {
+        let span = text.span;
+        let local = self.new_local("", Type::Text, Origin::Let, span);
+        let read = || node(ExprKind::Local(local), Type::Text, span);
+        let length = node(ExprKind::Builtin(Builtin::Length, vec![read()]), Type::INT, span);
+        let most = literal(Value::Int(MAX_MESSAGE_TEXT.into()), Type::INT, span);
+        let end = node(ExprKind::Builtin(Builtin::Min, vec![length, most]), Type::INT, span);
+        let cut =
+            node(ExprKind::Slice(Box::new(read()), None, Some(Box::new(end))), Type::Text, span);
+        node(
+            ExprKind::Block(vec![
+                node(ExprKind::Let(local, Box::new(text)), Type::Unit, span),
+                cut,
+            ]),
+            Type::Text,
+            span,
+        )
+    }
+}
