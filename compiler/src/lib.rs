@@ -9,6 +9,8 @@ pub mod interface;
 pub mod ir;
 pub mod library;
 pub mod lower;
+pub mod optimise;
+pub mod select;
 pub mod source;
 pub mod syntax;
 pub mod typed;

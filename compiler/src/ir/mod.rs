@@ -5,9 +5,18 @@
 //! Faults are ordered effects: no pass moves one across another effect.
 
 mod builder;
+mod calls;
+mod dominators;
+mod effects;
 mod graph;
+mod loops;
+pub mod view;
 
 pub use builder::Builder;
+pub(crate) use calls::CallGraph;
+pub(crate) use dominators::{Dominators, Visit};
+pub(crate) use effects::wrapping;
+pub(crate) use loops::Loops;
 pub use puce_vm::FaultKind;
 pub use puce_vm::arith::{Binary, Condition, Unary, Wide};
 pub use puce_vm::isa::{Service, Width};

@@ -1,0 +1,187 @@
+//! Lays the blocks out: skips empty ones, turns loops round, and finds loads that are not needed.
+
+use super::Level;
+use super::code::{Action, Arg, Item, Label};
+use super::emit::Run;
+use puce_vm::isa::{Reach, Source::Top, Step};
+
+/// The most steps that are copied to spare a jump.
+const MAX_COPIED_STEPS: usize = 8;
+
+/// `last_argument` is the cell whose value `top` holds at the start.
+pub fn lay_out(mut runs: Vec<Run>, last_argument: Option<u32>, level: Level) -> Vec<Item<Action>> {
+    skip_empty(&mut runs);
+    if level != Level::None {
+        copy_short_targets(&mut runs, level);
+    }
+    let order = reachable(&runs);
+    if level != Level::None {
+        mark_known_loads(&mut runs, &order, last_argument);
+    }
+
+    let mut items = Vec::new();
+    for (position, &index) in order.iter().enumerate() {
+        let following = order.get(position + 1).map(|&index| Label(index));
+        let run = &mut runs[index];
+        if let (Some(last), Some(next)) = (run.actions.last_mut(), &mut run.next)
+            && let Step::Branch(condition, _) = last.step
+            && Some(*next) != following
+            // Failing that, the way round a loop is the one to take without a second jump.
+            && (Some(last.targets[0]) == following || next.0 <= index && last.targets[0].0 > index)
+        {
+            last.step = Step::Branch(condition.negated(), Top);
+            std::mem::swap(&mut last.targets[0], next);
+        }
+        if let Some(next) = run.next.filter(|&next| Some(next) != following) {
+            let jump = Action::new(Step::Jump(Reach::Ahead), Arg::Top, run.origin, run.handler);
+            run.actions.push(jump.to(next));
+        }
+        items.push(Item::Label(Label(index)));
+        items.extend(std::mem::take(&mut run.actions).into_iter().map(|mut action| {
+            action.is_backward = action.targets.iter().any(|target| target.0 <= index);
+            Item::Code(action)
+        }));
+    }
+    items
+}
+
+impl Run {
+    fn successors(&self) -> impl Iterator<Item = Label> {
+        self.actions.last().into_iter().flat_map(|last| &last.targets).chain(&self.next).copied()
+    }
+
+    fn jumps(&self) -> bool {
+        self.actions.last().is_some_and(|last| !last.targets.is_empty())
+    }
+}
+
+fn skip_empty(runs: &mut [Run]) {
+    let mut ends: Vec<Label> = (0..runs.len()).map(Label).collect();
+    for (index, run) in runs.iter().enumerate().rev() {
+        if let Some(next) = run.next.filter(|_| run.actions.is_empty()) {
+            ends[index] = ends[next.0];
+        }
+    }
+    for run in runs {
+        let targets = run.actions.last_mut().into_iter().flat_map(|last| &mut last.targets);
+        targets.chain(&mut run.next).for_each(|label| *label = ends[label.0]);
+    }
+}
+
+/// Replaces a jump to a short test or return by a copy of it. That is what moves a loop's test to
+/// its bottom, where it can fuse with the counting.
+fn copy_short_targets(runs: &mut [Run], level: Level) {
+    let mut is_header = vec![false; runs.len()];
+    for (index, run) in runs.iter().enumerate() {
+        run.successors().filter(|to| to.0 <= index).for_each(|to| is_header[to.0] = true);
+    }
+    for index in 0..runs.len() {
+        let Some(Label(to)) = runs[index].next.filter(|_| !runs[index].jumps()) else { continue };
+        let (run, target) = (&runs[index], &runs[to]);
+        if to == index || run.handler != target.handler || target.actions.len() > MAX_COPIED_STEPS {
+            continue;
+        }
+        if let Some(next) = decided(run, target) {
+            runs[index].next = Some(next);
+            continue;
+        }
+        let is_test = matches!(target.actions.last(), Some(Action { step: Step::Branch(..), .. }));
+        let worth_it = match level {
+            Level::Size => is_test && to < index && target.actions.len() <= 2,
+            _ => {
+                (is_test || target.next.is_none())
+                    && (to < index || to > index + 1 && !is_header[to])
+            }
+        };
+        if worth_it {
+            let Run { actions, next, .. } = target.clone();
+            runs[index].actions.extend(actions);
+            runs[index].next = next;
+        }
+    }
+}
+
+/// Where a test of a cell against a number leads, if `run` ends by setting the cell to a number.
+fn decided(run: &Run, test: &Run) -> Option<Label> {
+    let [load, branch] = &test.actions[..] else { return None };
+    let (Step::Load(_), Step::Branch(condition, _), Arg::Number(limit)) =
+        (load.step, branch.step, branch.args[0])
+    else {
+        return None;
+    };
+    let is_move =
+        |pair: &&[Action]| matches!((pair[0].step, pair[1].step), (Step::Load(_), Step::Set(_)));
+    let mut moves = run.actions.rchunks_exact(2).take_while(is_move);
+    let Arg::Number(value) = moves.find(|pair| pair[1].args[0] == load.args[0])?[0].args[0] else {
+        return None;
+    };
+    if condition.holds(value, limit) { Some(branch.targets[0]) } else { test.next }
+}
+
+fn reachable(runs: &[Run]) -> Vec<usize> {
+    let (mut reached, mut pending) = (vec![false; runs.len()], vec![Label(0)]);
+    while let Some(Label(index)) = pending.pop() {
+        if !std::mem::replace(&mut reached[index], true) {
+            pending.extend(runs[index].successors().chain(runs[index].handler));
+        }
+    }
+    (0..runs.len()).filter(|&index| reached[index]).collect()
+}
+
+/// Up to two cells or numbers that equal `top`, the latest first.
+type Known = [Option<Arg>; 2];
+
+fn mark_known_loads(runs: &mut [Run], order: &[usize], last_argument: Option<u32>) {
+    let mut at_start: Vec<Option<Known>> = vec![None; runs.len()];
+    at_start[0] = Some([last_argument.map(Arg::Slot), None]);
+    let mut pending = vec![0];
+    for handler in order.iter().filter_map(|&index| runs[index].handler) {
+        if at_start[handler.0].replace([None; 2]).is_none() {
+            pending.push(handler.0);
+        }
+    }
+    while let Some(index) = pending.pop() {
+        let known = at_start[index].unwrap_or_default();
+        let known = runs[index].actions.iter().fold(known, known_after);
+        for Label(to) in runs[index].successors() {
+            let shared = |old: Known| old.map(|arg| arg.filter(|_| known.contains(&arg)));
+            let met = Some(at_start[to].map_or(known, shared));
+            if std::mem::replace(&mut at_start[to], met) != met {
+                pending.push(to);
+            }
+        }
+    }
+    for &index in order {
+        let (mut known, actions) = (at_start[index].unwrap_or_default(), &mut runs[index].actions);
+        for at in 0..actions.len() {
+            let next_known = known_after(known, &actions[at]);
+            if let [load @ Action { step: Step::Load(_), .. }, rest @ ..] = &mut actions[at..] {
+                if let Some(user @ Action { step: Step::Op(..), .. }) = rest.first_mut()
+                    && matches!(user.step, Step::Op(op, _) if op.commutes())
+                    && matches!(load.args[0], Arg::Slot(_))
+                    && matches!(user.args[0], Arg::Slot(_))
+                    && known.contains(&Some(user.args[0]))
+                {
+                    std::mem::swap(&mut load.args[0], &mut user.args[0]);
+                }
+                load.is_optional = known.contains(&Some(load.args[0]));
+            }
+            known = next_known;
+        }
+    }
+}
+
+fn known_after(known: Known, action: &Action) -> Known {
+    let arg = Some(action.args[0]).filter(|arg| matches!(arg, Arg::Slot(_) | Arg::Number(_)));
+    match action.step {
+        Step::Load(_) => [arg, None],
+        Step::Set(_) if arg.is_some() => [arg, known[0]],
+        // A reference could reach a cell of an object in the frame.
+        Step::Write(..) => known.map(|arg| arg.filter(|arg| matches!(arg, Arg::Number(_)))),
+        Step::Set(_) | Step::Push(_) | Step::Switch => known,
+        Step::Branch(..) if super::cover::keeps_top(action) => known,
+        Step::Op(crate::ir::Binary::Bound, _) => known,
+        Step::Apply(op) if op.fits().is_some() => known,
+        _ => [None; 2],
+    }
+}
