@@ -31,8 +31,6 @@ pub(super) enum Place {
     Memory(Value),
     /// It is returned as cells.
     Returned,
-    /// It is the result of the outermost code: printed, and then that code ends.
-    Printed,
 }
 
 /// A function being lowered.
@@ -53,11 +51,9 @@ pub(super) struct Body<'u, 'a> {
 pub(super) fn function(unit: &mut Unit, id: typed::FunctionId) -> ir::Function {
     let function = &unit.source[id];
     let typed::Signature { parameters, result } = &*function.signature;
-    let is_main = id == unit.source.main;
-    let builds_result = result.is_aggregate() && !is_main;
-    let mut next = usize::from(builds_result);
+    let mut next = usize::from(result.is_aggregate());
     let params = next + parameters.iter().map(|parameter| cell_count(&parameter.ty)).sum::<usize>();
-    let results = if is_main { 0 } else { result_cells(result) };
+    let results = result_cells(result);
 
     let mut body = Body::new(unit, function.name.clone(), function.span, params, results);
     body.locals = &function.locals;
@@ -69,12 +65,10 @@ pub(super) fn function(unit: &mut Unit, id: typed::FunctionId) -> ir::Function {
     }
     body.result = match result {
         Type::Unit => Place::Nowhere,
-        _ if is_main => Place::Printed,
-        _ if builds_result => Place::Memory(body.code.param(0)),
+        _ if result.is_aggregate() => Place::Memory(body.code.param(0)),
         _ => Place::Returned,
     };
-    let place = if is_main { Place::Nowhere } else { body.result.clone() };
-    if body.fill(&place, &function.body).is_ok() {
+    if body.fill(&body.result.clone(), &function.body).is_ok() {
         body.code.span = function.body.span.at_end();
         body.code.end(Exit::Return(Args::new()));
     }
@@ -191,10 +185,6 @@ impl<'u, 'a> Body<'u, 'a> {
             Place::Nowhere | Place::Variables(_) => self.set(place, cells),
             Place::Memory(reference) => self.write(reference, ty, cells),
             Place::Returned => return self.leave(Exit::Return(cells.into())),
-            Place::Printed => {
-                self.print_line(ty, cells);
-                return self.leave(Exit::Return(Args::new()));
-            }
         }
         Ok(())
     }

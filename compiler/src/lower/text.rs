@@ -68,10 +68,6 @@ impl Body<'_, '_> {
         Ok(())
     }
 
-    pub fn print_line(&mut self, ty: &Type, cells: &[Value]) {
-        self.show(&Sink::Print(Ending::Line), ty, cells, Spec::default());
-    }
-
     /// Writes the pieces at `text`, and gives their length.
     pub fn format(&mut self, text: Value, capacity: u32, pieces: &[Piece]) -> Flow<Value> {
         let parts = self.evaluate(pieces)?;
