@@ -1,11 +1,14 @@
 //! The stages, one after another.
 
+use std::sync::Arc;
+
 use crate::check::{self, Input};
 use crate::diagnostic::Diagnostic;
 use crate::index::Index;
-use crate::source::Sources;
+use crate::source::{Sources, Span};
 use crate::syntax::with_deep_stack;
-use crate::typed;
+use crate::{evaluate, lower, select, typed};
+pub use select::Level;
 
 /// Reads the file that an `import` names, or says why it cannot. The path is the importing file's
 /// with its last part replaced: `import drivers.bme280` in `a/b.puce` is `a/drivers/bme280.puce`.
@@ -19,6 +22,8 @@ pub fn no_imports(_path: &str) -> Result<String, String> {
 /// What a script is compiled for.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    /// How hard to optimise.
+    pub level: Level,
     /// The board's interface: its `extern fn` and `enum` declarations.
     pub interface: String,
     /// More declarations, which only `test` blocks may reach.
@@ -45,6 +50,49 @@ pub struct Checked {
     pub program: Option<typed::Program>,
 }
 
+/// What the compiler makes of a script.
+#[derive(Debug)]
+pub struct Compiled {
+    /// Every file that was read. The script itself is the first.
+    pub sources: Sources,
+    /// The errors or, if there are none, the warnings, in the order of the text.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The image and what goes with it, unless there is an error.
+    pub output: Option<Output>,
+}
+
+/// A compiled script.
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// The bytes that the VM loads.
+    pub image: Vec<u8>,
+    /// Where each instruction came from.
+    pub debug_map: select::DebugMap,
+    /// The bytes of RAM that it needs. With recursion it uses all that it is lent.
+    pub ram: u32,
+    /// Its `pub fn`s and, in test mode, its tests, in the order written.
+    pub entries: Vec<EntryPoint>,
+    /// Every firmware function that was declared, whether or not the image needs it.
+    pub imports: Vec<typed::Import>,
+}
+
+/// Something that can be started in a loaded image.
+#[derive(Clone, Debug)]
+pub struct EntryPoint {
+    /// The function's name, or the test's title.
+    pub name: String,
+    /// Its canonical signature: `run(int)->int`.
+    pub canonical: String,
+    /// The hash of that, which the VM starts it by.
+    pub hash: u32,
+    /// What it takes and gives.
+    pub signature: Arc<typed::Signature>,
+    /// Whether it is a `test` block.
+    pub is_test: bool,
+    /// Its name in the source.
+    pub span: Span,
+}
+
 /// Checks the script `text`, whose path is `name`, without generating code.
 pub fn check(name: &str, text: &str, options: &Options, loader: &mut Loader<'_>) -> Checked {
     let mut sources = Sources::new();
@@ -60,8 +108,81 @@ pub(crate) fn check_input(
 ) -> Checked {
     with_deep_stack(|| {
         let check::Outcome { program, diagnostics, index } =
-            check::check(&mut sources, input, options, loader, |_, _, span| Err(Diagnostic::error("there is no back end to compute this with", span).into()));
+            check::check(&mut sources, input, options, loader, evaluate::evaluate);
         let program = (!diagnostics.iter().any(Diagnostic::is_error)).then_some(program);
         Checked { sources, diagnostics, index, program }
     })
+}
+
+/// Compiles the script `text`, whose path is `name`.
+pub fn compile(name: &str, text: &str, options: &Options, loader: &mut Loader<'_>) -> Compiled {
+    with_deep_stack(|| {
+        let Checked { sources, mut diagnostics, program, .. } = check(name, text, options, loader);
+        let output = program.and_then(|program| {
+            generate(program, options).map_err(|error| diagnostics = vec![*error]).ok()
+        });
+        Compiled { sources, diagnostics, output }
+    })
+}
+
+fn generate(program: typed::Program, options: &Options) -> Result<Output, Box<Diagnostic>> {
+    let lowered = lower::lower(&program);
+    let executable = select::generate(lowered.program, options.level)?;
+    let ram = executable.ram_bytes;
+    if let Some(limit) = options.ram_limit.filter(|limit| ram > *limit) {
+        let globals = lowered.globals.keys().map(|id| &program[*id]);
+        let functions = lowered
+            .functions
+            .values()
+            .map(|id| &program[*id])
+            .filter(|function| !function.is_library);
+        let locals =
+            functions.flat_map(|function| &function.locals[function.signature.parameters.len()..]);
+        let largest =
+            globals.chain(locals).max_by_key(|variable| (variable.ty.size(), variable.span));
+        return Err(Box::new(too_much_ram(
+            ram,
+            limit,
+            options,
+            largest,
+            program[program.main].span,
+        )));
+    }
+    let entry = |entry: &typed::Entry| EntryPoint {
+        name: entry.name.clone(),
+        canonical: entry.canonical.clone(),
+        hash: puce_vm::signature_hash(&entry.canonical),
+        signature: program[entry.function].signature.clone(),
+        is_test: entry.is_test,
+        span: program[entry.function].span,
+    };
+    let entries = program.entries.iter().map(entry).collect();
+    Ok(Output {
+        image: executable.image,
+        debug_map: executable.debug_map,
+        ram,
+        entries,
+        imports: program.imports,
+    })
+}
+
+fn too_much_ram(
+    ram: u32,
+    limit: u32,
+    options: &Options,
+    largest: Option<&typed::Local>,
+    start: Span,
+) -> Diagnostic {
+    let board = if options.board.is_empty() {
+        "the board".to_owned()
+    } else {
+        format!("`{}`", options.board)
+    };
+    let title = format!("the script needs {ram} bytes of RAM, but {board} has {limit} for scripts");
+    let error = match largest {
+        Some(variable) => Diagnostic::error(title, variable.span)
+            .label(format!("the largest variable takes {} bytes", variable.ty.size())),
+        None => Diagnostic::error(title, start),
+    };
+    error.hint("use smaller arrays, narrower items such as `u8`, or fewer tasks; a `const` table takes no RAM")
 }

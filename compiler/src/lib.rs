@@ -1,8 +1,17 @@
 //! The Puce compiler: text in; an image, a debug map and diagnostics out. It does no I/O.
+//!
+//! ```
+//! use puce_compiler::{Options, compile, no_imports};
+//!
+//! let compiled = compile("hello.puce", "print(6 * 7)", &Options::default(), &mut no_imports);
+//! assert!(compiled.diagnostics.is_empty());
+//! assert!(!compiled.output.unwrap().image.is_empty());
+//! ```
 
 pub mod check;
 pub mod diagnostic;
 mod driver;
+mod evaluate;
 pub mod format;
 pub mod index;
 pub mod interface;
@@ -16,3 +25,4 @@ pub mod syntax;
 pub mod typed;
 
 pub use driver::*;
+pub use evaluate::MAX_CONSTANT_STEPS;

@@ -136,26 +136,27 @@ impl<'a> Checker<'a> {
             }
         };
         self.offer_members(name, vec![owner], false);
-        let Some(id) = tables.iter().find_map(|table| self.member(*table, &name.text)) else {
+        // What the library keeps to itself is none of a script's business.
+        let is_shown =
+            |id: &DefinitionId| self.index[*id].public || self.index[*id].scope.is_some();
+        let Some(id) =
+            tables.iter().find_map(|table| self.member(*table, &name.text)).filter(is_shown)
+        else {
             self.unknown_member(title, name, &tables);
             return unknown(span).into();
         };
         self.refer(name, id);
         let definition = &self.index[id];
-        if !definition.public
-            && !(definition.kind == Kind::Function && self.index[owner].kind != Kind::Module)
-        {
-            let error = Diagnostic::error(
-                format!("`{}` is private to `{}`", name.text, self.index[owner].name),
-                name.span,
-            );
-            let error = match (definition.span, definition.scope, definition.kind) {
-                (Some(declared), Some(_), kind) if kind != Kind::Module => error
-                    .related(declared, "declared here")
-                    .hint("put `pub` before its declaration"),
-                _ => error,
+        if !definition.public {
+            let title = format!("`{}` is private to `{}`", name.text, self.index[owner].name);
+            let hint = match definition.kind {
+                Kind::Module => "import it in this file too",
+                _ => "put `pub` before its declaration",
             };
-            self.report(error);
+            let declared = definition.span.unwrap_or(span);
+            self.report(
+                Diagnostic::error(title, name.span).related(declared, "declared here").hint(hint),
+            );
         }
         self.entity_of(id, span)
     }

@@ -242,6 +242,11 @@ impl<'a> Checker<'a> {
             has_untyped |= operand.ty().is_none();
             common = match (&common, operand.ty().unwrap_or(&Type::Never)) {
                 (_, Type::Unknown) => return Type::Unknown,
+                (Type::Never, ty)
+                    if has_untyped && !matches!(ty, Type::Int(_) | Type::Float | Type::Never) =>
+                {
+                    Type::INT
+                }
                 (Type::Never, ty) => ty.clone(),
                 (so_far, ty) if so_far == ty => continue,
                 (so_far, ty) if so_far.is_text() && ty.is_text() => Type::Text,

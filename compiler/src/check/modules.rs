@@ -195,6 +195,7 @@ impl<'a> Checker<'a> {
     ) -> DefinitionId {
         let Module { kind, span, scope, .. } = self.modules[module.0];
         definition.scope = scope;
+        definition.public |= kind == ModuleKind::Firmware;
         definition.visible =
             if kind == ModuleKind::Firmware { Visible::Everywhere } else { Visible::Within(span) };
         self.define_in(self.table_of(module), &name.text, definition, meaning)

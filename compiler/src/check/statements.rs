@@ -244,7 +244,8 @@ impl<'a> Checker<'a> {
                     .related(declared.unwrap_or(span), "the result type is declared here")
             }
             (Role::Constant, _) => {
-                Diagnostic::error("a constant has no function to return from", span)
+                return self
+                    .refuse(Diagnostic::error("a constant has no function to return from", span));
             }
         };
         self.report(error);

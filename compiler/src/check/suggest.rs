@@ -1,10 +1,12 @@
 //! What to say about a name that is not known.
 
 use super::Checker;
+use super::declarations::Declaration;
 use super::names::{Meaning, Table};
 use crate::diagnostic::Diagnostic;
-use crate::index::{DefinitionId, Kind};
+use crate::index::DefinitionId;
 use crate::syntax::tree::Name;
+use crate::typed::Type;
 
 /// How many names one compilation compares in all, so that many mistakes among many names do not
 /// take quadratic time.
@@ -146,14 +148,14 @@ impl Checker<'_> {
 
     /// The name of a visible enum that has a variant `name`.
     fn variant_named(&self, name: &str, visible: &[DefinitionId]) -> Option<String> {
-        let is_enum = |id: &&DefinitionId| {
-            self.index[**id].kind == Kind::Enum
-                && matches!(self.bindings[id.0].meaning, Meaning::Type(_))
+        let has_it = |id: &&DefinitionId| match &self.bindings[id.0].meaning {
+            Meaning::Pending(Declaration::Enum(it), _) => {
+                it.variants.iter().any(|it| it.name.text == name)
+            }
+            Meaning::Type(Type::Enum(_)) => self.member(Table::Items(**id), name).is_some(),
+            _ => false,
         };
-        let owners = visible
-            .iter()
-            .filter(is_enum)
-            .filter(|id| self.member(Table::Items(**id), name).is_some());
+        let owners = visible.iter().filter(has_it);
         owners.max().map(|id| self.index[*id].name.clone())
     }
 
