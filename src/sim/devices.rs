@@ -47,7 +47,7 @@ impl Pin for Device {
 }
 
 impl EdgeCapture for Device {
-    fn listen(&mut self, _: bool) {
+    fn start(&mut self, _: u64) {
         self.world.borrow().pins[self.index()].edges.clear();
     }
 

@@ -219,7 +219,7 @@ impl World {
             return;
         }
         if let Some(Mode::Input(_)) = pin.mode {
-            pin.edges.push(Captured { at: self.clock.now(), rising: high });
+            pin.edges.push(Captured::new(self.clock.now(), high));
             self.stirred = true;
         }
         self.record(Signal::Pin(number), Value::Level(high));

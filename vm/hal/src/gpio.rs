@@ -32,11 +32,11 @@ impl<P: Pin> Line<P> {
         Self { number, pin, safe, mode: None }
     }
 
-    fn set_mode(&mut self, mode: Mode, listen: bool) -> Result<(), FaultKind> {
+    fn set_mode(&mut self, mode: Mode) -> Result<(), FaultKind> {
         self.pin.set_mode(mode)?;
         self.mode = Some(mode);
         if let Some(capture) = self.pin.capture() {
-            capture.listen(listen);
+            capture.stop();
         }
         Ok(())
     }
@@ -78,13 +78,18 @@ impl<P: Pin, const N: usize> Gpio<P, N> {
         let line = self.line(pin)?;
         match line.mode {
             Some(Mode::Output(_)) => Ok(()),
-            _ => line.set_mode(Mode::Output(line.safe == Mode::Output(true)), false),
+            _ => line.set_mode(Mode::Output(line.safe == Mode::Output(true))),
         }
     }
 
     /// Makes a pin an input, and starts to record its edges afresh.
-    pub fn input(&mut self, pin: i32, pull: Pull) -> Result<(), FaultKind> {
-        self.line(pin)?.set_mode(Mode::Input(pull), true)
+    pub fn input(&mut self, time: &mut Wait, pin: i32, pull: Pull) -> Result<(), FaultKind> {
+        let line = self.line(pin)?;
+        line.set_mode(Mode::Input(pull))?;
+        if let Some(capture) = line.pin.capture() {
+            capture.start(time.now());
+        }
+        Ok(())
     }
 
     /// Drives an output high or low.
@@ -121,8 +126,8 @@ impl<P: Pin, const N: usize> Gpio<P, N> {
         };
         let capture = line.pin.capture().ok_or(FaultKind::NoDevice)?;
         while let Some(seen) = capture.next_edge()? {
-            if edge == Edge::Any || seen.rising == (edge == Edge::Rising) {
-                return Poll::Ready(Ok(Duration::from_micros(seen.at.cast_signed())));
+            if edge == Edge::Any || seen.is_rising() == (edge == Edge::Rising) {
+                return Poll::Ready(Ok(Duration::from_micros(seen.at().cast_signed())));
             }
         }
         wait.timeout(timeout).map(|()| Ok(Duration::from_micros(-1)))
@@ -132,7 +137,7 @@ impl<P: Pin, const N: usize> Gpio<P, N> {
     fn release(&mut self) {
         for line in self.lines.iter_mut().filter(|line| line.mode.is_some()) {
             // One pin that fails must not keep the others from their safe states.
-            let _ = line.set_mode(line.safe, false);
+            let _ = line.set_mode(line.safe);
             line.mode = None;
         }
     }

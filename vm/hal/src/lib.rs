@@ -20,6 +20,8 @@ pub mod pwm;
 pub mod queue;
 #[cfg(feature = "random")]
 pub mod random;
+#[cfg(feature = "gpio")]
+pub mod sampler;
 #[cfg(feature = "settings")]
 pub mod settings;
 #[cfg(feature = "spi")]

@@ -27,11 +27,23 @@ pub enum Mode {
 
 /// A change of level on an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Captured {
-    /// When it happened, in microseconds on the clock of [`puce_vm::Host::now`].
-    pub at: u64,
+pub struct Captured(u64);
+
+impl Captured {
+    /// An edge at a time in microseconds, on the clock of [`puce_vm::Host::now`].
+    pub fn new(at: u64, rising: bool) -> Self {
+        Self(at << 1 | u64::from(rising))
+    }
+
+    /// When it happened.
+    pub fn at(self) -> u64 {
+        self.0 >> 1
+    }
+
     /// Whether the pin went high.
-    pub rising: bool,
+    pub fn is_rising(self) -> bool {
+        self.0 & 1 == 1
+    }
 }
 
 /// A pin whose direction is chosen at run time, for which embedded-hal has no trait.
@@ -55,8 +67,11 @@ pub trait Pin {
 
 /// Records the edges on one input, with their times.
 pub trait EdgeCapture {
-    /// Starts or stops recording. Either way, earlier edges are forgotten.
-    fn listen(&mut self, on: bool);
+    /// Forgets earlier edges and starts to record, when the script's clock reads `now`.
+    fn start(&mut self, now: u64);
+
+    /// Says that no script wants the edges any more.
+    fn stop(&mut self) {}
 
     /// Takes the oldest recorded edge.
     fn next_edge(&mut self) -> Result<Option<Captured>, Overrun>;
@@ -64,7 +79,7 @@ pub trait EdgeCapture {
 
 /// A queue that the firmware fills at all times, usually from an interrupt.
 impl<const N: usize> EdgeCapture for &Queue<Captured, N> {
-    fn listen(&mut self, _: bool) {
+    fn start(&mut self, _: u64) {
         self.clear();
     }
 
@@ -150,8 +165,8 @@ impl<P: InputPin + OutputPin> Pin for Flex<P> {
     }
 }
 
-/// A pin together with the capture of its edges.
-pub struct WithEdges<P, E>(pub P, pub E);
+/// A pin together with the capture of its edges, if it has one.
+pub struct WithEdges<P, E>(pub P, pub Option<E>);
 
 impl<P: Pin, E: EdgeCapture> Pin for WithEdges<P, E> {
     fn set_mode(&mut self, mode: Mode) -> Result<(), FaultKind> {
@@ -167,6 +182,6 @@ impl<P: Pin, E: EdgeCapture> Pin for WithEdges<P, E> {
     }
 
     fn capture(&mut self) -> Option<&mut dyn EdgeCapture> {
-        Some(&mut self.1)
+        Some(self.1.as_mut()?)
     }
 }

@@ -168,6 +168,11 @@ impl<P: Port, const N: usize> Uart<P, N> {
         Self { channels: ports.map(channel) }
     }
 
+    /// A port, for the firmware's own use.
+    pub fn port(&mut self, index: usize) -> Option<&mut P> {
+        self.channels.get_mut(index).map(|channel| &mut channel.port)
+    }
+
     fn opened(&mut self, port: i32) -> Result<&mut Channel<P>, FaultKind> {
         let channel = numbered(&mut self.channels, port)?;
         channel.format.ok_or(FaultKind::NotConfigured)?;
