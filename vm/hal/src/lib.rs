@@ -23,6 +23,8 @@ pub mod random;
 #[cfg(feature = "gpio")]
 pub mod sampler;
 #[cfg(feature = "settings")]
+mod sealed;
+#[cfg(feature = "settings")]
 pub mod settings;
 #[cfg(feature = "spi")]
 pub mod spi;

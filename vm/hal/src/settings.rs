@@ -3,12 +3,14 @@
 use core::ops::Range;
 
 use embassy_futures::block_on;
-use embedded_storage::nor_flash::{ErrorType, NorFlash};
+use embedded_storage::nor_flash::{ErrorType, NorFlash, ReadNorFlash};
 use embedded_storage_async::nor_flash as asynchronous;
 use puce_vm::FaultKind;
 use sequential_storage::Error;
 use sequential_storage::cache::{Cache, Uncached};
 use sequential_storage::map::{MapConfig, MapConfigError, MapStorage};
+
+use crate::sealed::Sealed;
 
 /// The longest key, in bytes.
 pub const MAX_KEY: usize = 32;
@@ -31,7 +33,7 @@ struct Scratch([u8; 64]);
 
 /// The `settings` module over a range of any embedded-storage flash.
 pub struct Settings<F: NorFlash> {
-    map: MapStorage<Key, Blocking<F>, Cache<Uncached, Uncached, Uncached, Key>>,
+    map: MapStorage<Key, Blocking<Sealed<F>>, Cache<Uncached, Uncached, Uncached, Key>>,
 }
 
 impl<F: NorFlash> Settings<F> {
@@ -43,7 +45,8 @@ impl<F: NorFlash> Settings<F> {
         if range.is_empty() {
             return Err(MapConfigError::RangeTooSmall);
         }
-        let config = MapConfig::try_new(range)?;
+        let flash = Sealed::new(flash, range).ok_or(MapConfigError::StartRangeNotAtPageBoundary)?;
+        let config = MapConfig::try_new(0..flash.capacity() as u32)?;
         Ok(Self { map: MapStorage::new(Blocking(flash), config, Cache::new_uncached()) })
     }
 
