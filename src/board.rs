@@ -44,8 +44,8 @@ pub static BOARDS: &[Board] = &[
     Board {
         name: "mps2-an386",
         summary: "Arm MPS2 with a Cortex-M4F at 25 MHz",
-        peripherals: &[],
-        wiring: Wiring::NONE,
+        peripherals: &["gpio: outputs 0 and 1, the user LEDs", "i2c: bus 0, on the second shield"],
+        wiring: Wiring { pins: 0b11, i2c: 1, ..Wiring::NONE },
         target: "thumbv7em-none-eabihf",
         chip: None,
         machine: Some(Machine {
@@ -60,8 +60,17 @@ pub static BOARDS: &[Board] = &[
     Board {
         name: "microbit",
         summary: "BBC micro:bit v1: nRF51822 with a Cortex-M0 at 16 MHz",
-        peripherals: &[],
-        wiring: Wiring::NONE,
+        peripherals: &[
+            "gpio: 0 to 23, 26 and 30, as P0.n; edges on pads 3, 2, 1 and buttons 17, 26",
+            "uart: port 0, on USB; 1200 to 115200 baud, no odd parity",
+            "settings, random",
+        ],
+        wiring: Wiring {
+            pins: 0xFF_FFFF | Wiring::mask(&[26, 30]),
+            edges: Wiring::mask(&[1, 2, 3, 17, 26]),
+            uart: 1,
+            ..Wiring::NONE
+        },
         target: "thumbv6m-none-eabi",
         chip: Some("nRF51822_xxAA"),
         machine: Some(Machine {

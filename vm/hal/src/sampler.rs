@@ -54,7 +54,8 @@ impl<P: Probe, const N: usize, const DEPTH: usize> Sampler<P, N, DEPTH> {
     /// Looks at the pins once. False if no script listens any more.
     pub fn sample(&self) -> bool {
         self.update(|state| {
-            let (levels, now) = (self.probe.levels(), self.probe.micros().wrapping_add(state.offset));
+            let (levels, now) =
+                (self.probe.levels(), self.probe.micros().wrapping_add(state.offset));
             let changed = (levels ^ state.levels) & state.listening;
             state.levels = levels;
             for (&pin, queue) in self.pins.iter().zip(&self.queues) {

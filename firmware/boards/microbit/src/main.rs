@@ -9,11 +9,13 @@ mod serial;
 
 use core::ops::Range;
 
+use embedded_io::Write;
 use nrf51_hal::gpio::p0;
 use nrf51_hal::{Rng, pac};
 use puce_hal::random::Random;
 use puce_hal::settings::Settings;
 use puce_hal::uart::{Parity, Port, Uart};
+use puce_runtime::resident::{self, Config, Resident};
 use puce_runtime::timers::Nrf51Timer;
 use puce_runtime::{Clock, report};
 use puce_vm::Host;
@@ -22,7 +24,15 @@ use puce_vm::print::Printed;
 /// The bytes of RAM that a script may use.
 const SCRIPT_RAM: usize = 8 * 1024;
 
-/// The flash that holds settings, just above the scripts' slots in `memory.x`.
+/// The flash that `memory.x` keeps for scripts. The two slots are at its start.
+const SCRIPTS: Range<u32> = 0x2_8000..0x3_8000;
+const SLOT: u32 = 0x4000;
+const CONFIG: Config = resident::with_key(
+    Config::new([0, SLOT], SLOT).mapped_at(SCRIPTS.start).script_ram(SCRIPT_RAM as u32),
+);
+resident::publish!(CONFIG);
+
+/// The flash that holds settings, just above that.
 const SETTINGS: Range<u32> = 0x3_8000..0x3_9000;
 
 struct Board {
@@ -80,6 +90,24 @@ impl Host for Board {
     fn print(&mut self, item: Printed<'_>) {
         report::print(item);
     }
+
+    fn is_congested(&mut self) -> bool {
+        resident::is_congested()
+    }
+}
+
+impl Resident for Board {
+    fn restart_clock(&mut self) {
+        self.clock.restart();
+    }
+
+    fn send(&mut self, bytes: &[u8]) {
+        self.uart.port(0).map(|port| port.writer.write_all(bytes));
+    }
+
+    async fn nap_until(&mut self, deadline: u64) {
+        self.clock.nap_until(deadline);
+    }
 }
 
 impl puce_runtime::Board for Board {
@@ -93,5 +121,9 @@ impl puce_runtime::Board for Board {
 #[cortex_m_rt::entry]
 fn main() -> ! {
     let ram = &mut [0; SCRIPT_RAM / 4];
-    puce_runtime::run(Board::new(), ram)
+    let board = &mut Board::new();
+    puce_runtime::run_job(board, ram);
+    // SAFETY: the slots are mapped where `CONFIG` says, hold no code, and have no other writer.
+    let updates = unsafe { resident::run(board, ram, flash::Flash::new(SCRIPTS), &CONFIG) };
+    embassy_futures::block_on(updates)
 }

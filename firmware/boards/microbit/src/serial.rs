@@ -59,7 +59,10 @@ fn UART0() {
     let uart = registers();
     while uart.events_rxdrdy.read().bits() != 0 {
         uart.events_rxdrdy.reset();
-        RECEIVED.push(uart.rxd.read().bits() as u8);
+        let byte = uart.rxd.read().bits() as u8;
+        if puce_runtime::resident::offer(byte) {
+            RECEIVED.push(byte);
+        }
     }
     if uart.events_error.read().bits() != 0 {
         uart.events_error.reset();

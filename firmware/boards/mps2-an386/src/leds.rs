@@ -12,7 +12,9 @@ pub struct Led(pub u8);
 impl Led {
     fn light(&mut self, on: bool) -> Result<(), Infallible> {
         // SAFETY: this is the LEDs' register, which no interrupt touches.
-        unsafe { LEDS.write_volatile(LEDS.read_volatile() & !(1 << self.0) | u32::from(on) << self.0) };
+        unsafe {
+            LEDS.write_volatile(LEDS.read_volatile() & !(1 << self.0) | u32::from(on) << self.0)
+        };
         Ok(())
     }
 }
