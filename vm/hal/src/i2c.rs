@@ -13,7 +13,12 @@ pub trait Bus {
 
 impl<B: embedded_hal::i2c::I2c> Bus for B {
     fn transact(&mut self, address: u8, operations: &mut [Operation]) -> Result<(), FaultKind> {
-        self.transaction(address, operations).map_err(|error| match error.kind() {
+        let outcome = match operations {
+            // Some HALs leave out the repeated start unless they are asked in this way.
+            [Operation::Write(data), Operation::Read(into)] => self.write_read(address, data, into),
+            _ => self.transaction(address, operations),
+        };
+        outcome.map_err(|error| match error.kind() {
             ErrorKind::NoAcknowledge(_) => FaultKind::NoAnswer,
             ErrorKind::Overrun => FaultKind::Overrun,
             _ => FaultKind::Bus,
