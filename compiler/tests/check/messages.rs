@@ -1,0 +1,55 @@
+//! Every message of the checker. The files in `mistakes/` hold small programs between `---` lines,
+//! each with exactly one mistake, so a second message about it is noise.
+
+use puce_compiler::diagnostic::render_all;
+use puce_compiler::{Checked, Options, no_imports};
+
+use crate::check;
+
+pub const MISTAKES: [(&str, &str); 6] = [
+    ("names", include_str!("mistakes/names.txt")),
+    ("types", include_str!("mistakes/types.txt")),
+    ("flow", include_str!("mistakes/flow.txt")),
+    ("ownership", include_str!("mistakes/ownership.txt")),
+    ("constants", include_str!("mistakes/constants.txt")),
+    ("warnings", include_str!("mistakes/warnings.txt")),
+];
+
+fn rendered(checked: &Checked) -> String {
+    render_all(&checked.diagnostics, &checked.sources, false)
+}
+
+#[test]
+fn each_mistake_gets_one_message() {
+    let mut wrong = String::new();
+    for (name, programs) in MISTAKES {
+        let mut messages = String::new();
+        for program in programs.split("---\n") {
+            let checked = check(program);
+            if checked.diagnostics.len() != 1 || checked.program.is_some() != (name == "warnings") {
+                wrong += &format!("for:\n{program}{}", rendered(&checked));
+            }
+            messages += &rendered(&checked);
+        }
+        insta::assert_snapshot!(name, messages);
+    }
+    assert!(wrong.is_empty(), "{wrong}");
+}
+
+#[test]
+fn one_run_reports_independent_mistakes_of_every_stage() {
+    let text = "var speed: flaot = 1.5\nlet n = 1 +* 2\nfn f(a: Unknown) -> int {\n    a.b.c(speed, n)\n    \
+                i++\n    return \"x\"\n}\nprint(f(1) + speed * n, nothing)\nlet c: u8 = 0x100\n";
+    insta::assert_snapshot!(rendered(&check(text)));
+}
+
+#[test]
+fn an_interface_holds_declarations_only() {
+    let options = Options { interface: "var x = 1".to_owned(), ..Options::default() };
+    insta::assert_snapshot!(rendered(&puce_compiler::check(
+        "a.puce",
+        "",
+        &options,
+        &mut no_imports
+    )));
+}
