@@ -71,12 +71,13 @@ pub(crate) fn evaluate(
     }))
 }
 
-struct Memory<'m> {
-    vm: &'m Vm<'m, Nobody>,
-    lowered: &'m Lowered,
+/// A script's memory, seen as typed values.
+pub(crate) struct Memory<'m, 'v, H> {
+    pub vm: &'m Vm<'v, H>,
+    pub lowered: &'m Lowered,
 }
 
-impl Memory<'_> {
+impl<H: Host> Memory<'_, '_, H> {
     /// The unsigned number in so many bytes.
     fn number(&self, at: u32, bytes: u32) -> Option<u32> {
         Some(
@@ -93,7 +94,8 @@ impl Memory<'_> {
         Some(Value::Items(items.collect::<Option<_>>()?))
     }
 
-    fn read(&self, at: u32, ty: &Type) -> Option<Value> {
+    /// The value at a reference.
+    pub fn read(&self, at: u32, ty: &Type) -> Option<Value> {
         let word = |position: u32| self.number(at + 4 * position, 4);
         Some(match ty {
             Type::Int(Int::I64) | Type::Duration => Value::Int(arith::join(word(0)?, word(1)?)),

@@ -20,7 +20,9 @@ pub mod library;
 pub mod lower;
 pub mod optimise;
 pub mod select;
+pub mod session;
 pub mod source;
+pub mod symbols;
 pub mod syntax;
 pub mod typed;
 

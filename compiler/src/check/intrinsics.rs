@@ -166,7 +166,7 @@ impl<'a> Checker<'a> {
         let (mut steps, mut on_failure) = (Vec::new(), Vec::new());
         if self.options.tests
             && let ExprKind::Compare(_, left, right) = &mut condition.kind
-            && super::text::is_printable(&left.ty)
+            && !left.ty.holds_function()
         {
             // A test shows both sides, so each is kept in a variable.
             for (side, label) in [(left, "  left: "), (right, " right: ")] {

@@ -73,7 +73,14 @@ pub(crate) enum Input<'a> {
     Script(FileId),
     /// What was typed into the REPL. Each entry sees and may shadow the names of those before it,
     /// and only the last one's statements are the program.
-    Session(&'a [FileId]),
+    Session(&'a [SessionEntry]),
+}
+
+/// One entry of the REPL.
+pub(crate) struct SessionEntry {
+    pub file: FileId,
+    /// Variables that it declares from this offset on never got their values.
+    pub reached: u32,
 }
 
 /// What checking gives. The program is meaningful only if no diagnostic is an error.

@@ -44,10 +44,6 @@ pub(super) fn too_early(name: &str, used: Span, declared: Span) -> Diagnostic {
         .hint("move its declaration up")
 }
 
-fn holds_functions(ty: &Type) -> bool {
-    !super::text::is_printable(ty)
-}
-
 /// Calls `found` with each function in a `value` of type `ty`.
 pub(super) fn functions_in(value: &Value, ty: &Type, found: &mut impl FnMut(FunctionId)) {
     fn search(value: &Value, found: &mut impl FnMut(FunctionId)) {
@@ -57,7 +53,7 @@ pub(super) fn functions_in(value: &Value, ty: &Type, found: &mut impl FnMut(Func
             _ => {}
         }
     }
-    if holds_functions(ty) {
+    if ty.holds_function() {
         search(value, found);
     }
 }

@@ -5,9 +5,9 @@ use super::functions::Role;
 use super::modules::{ModuleId, ModuleKind};
 use super::names::{Meaning, Table};
 use super::statements::Sequence;
-use super::{Checker, node, nothing, order, views};
+use super::{Checker, SessionEntry, node, nothing, order, views};
 use crate::diagnostic::Diagnostic;
-use crate::index::{DefinitionId, Kind};
+use crate::index::{Definition, DefinitionId, Kind};
 use crate::interface;
 use crate::source::{FileId, Span};
 use crate::syntax::tree::{self, Item, StmtKind, VariableKind};
@@ -30,15 +30,23 @@ impl<'a> Checker<'a> {
         self.report_unused();
     }
 
-    pub(super) fn session(&mut self, entries: &[FileId]) {
-        let mut outer = self.prelude.board;
-        for file in entries {
-            // Whatever was said about the entries before was said when they were typed.
+    pub(super) fn session(&mut self, entries: &[SessionEntry]) {
+        let earlier = self.new_module("", ModuleKind::Entry, Some(self.prelude.board));
+        for entry in entries {
+            // Whatever there was to say about the entries before was said when they were typed.
             self.diagnostics.clear();
-            outer = self.new_module("", ModuleKind::Entry, Some(outer));
             self.files.clear();
-            self.declare_script(outer, *file, outer);
-            self.check_files(outer);
+            let module = self.new_module("", ModuleKind::Entry, Some(earlier));
+            self.declare_script(module, entry.file, module);
+            self.check_files(module);
+
+            let mut names = self.tables.remove(&self.table_of(module)).unwrap_or_default();
+            names.retain(|_, id| {
+                let Definition { kind, span, .. } = self.index[*id];
+                !matches!(kind, Kind::Let | Kind::Var)
+                    || span.is_some_and(|span| span.start < entry.reached)
+            });
+            self.tables.entry(self.table_of(earlier)).or_default().extend(names);
         }
     }
 

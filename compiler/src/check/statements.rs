@@ -93,11 +93,10 @@ impl<'a> Checker<'a> {
                 let value = this.deliver(value, want);
                 ty = Some(value.ty.clone());
                 this.push_statement(&mut sequence, value);
+            } else if sequence.is_doubtful && !matches!(want, Want::Nothing) {
+                ty = Some(Type::Unknown);
             } else if let (Want::Exactly(wanted), None) = (want, sequence.ended_at) {
-                if !sequence.is_doubtful
-                    && *wanted != Type::Unknown
-                    && !this.has_syntax_error_in(block.span)
-                {
+                if *wanted != Type::Unknown && !this.has_syntax_error_in(block.span) {
                     let error = Diagnostic::error(
                         format!("expected `{wanted}`, but this block can end without a value"),
                         closing_brace(block),

@@ -23,14 +23,6 @@ pub(super) fn extend(pieces: &mut Vec<Piece>, more: impl IntoIterator<Item = Pie
     }
 }
 
-pub(super) fn is_printable(ty: &Type) -> bool {
-    match ty {
-        Type::Function(_) => false,
-        Type::Struct(definition) => definition.fields.iter().all(|field| is_printable(&field.ty)),
-        _ => ty.item().is_none_or(is_printable),
-    }
-}
-
 /// The most bytes that a value of type `ty` can take, before padding.
 fn longest(ty: &Type, spec: Spec) -> Option<u32> {
     let each = |item: &Type, extra: usize| {
@@ -165,7 +157,7 @@ impl<'a> Checker<'a> {
                 Diagnostic::error(format!("this format does not suit `{ty}`"), span)
                     .hint(why.to_string()),
             ),
-            None if !is_printable(ty) => {
+            None if ty.holds_function() => {
                 let error = Diagnostic::error(format!("`{ty}` cannot be printed"), value.span);
                 self.report(match ty {
                     Type::Function(_) => error

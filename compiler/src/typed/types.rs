@@ -203,6 +203,22 @@ impl Type {
         matches!(self, Type::Text | Type::Buffer(_))
     }
 
+    /// Whether `test` holds for this type, or for that of any of its items or fields.
+    pub fn contains(&self, test: &impl Fn(&Type) -> bool) -> bool {
+        match self {
+            _ if test(self) => true,
+            Type::Struct(definition) => {
+                definition.fields.iter().any(|field| field.ty.contains(test))
+            }
+            _ => self.item().is_some_and(|item| item.contains(test)),
+        }
+    }
+
+    /// Whether a value of this type is a function value, or has one in it.
+    pub fn holds_function(&self) -> bool {
+        self.contains(&|ty| matches!(ty, Type::Function(_)))
+    }
+
     /// The type of the items of an array, list, view or text.
     pub fn item(&self) -> Option<&Type> {
         match self {
