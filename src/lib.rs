@@ -6,6 +6,7 @@ pub mod error;
 pub mod events;
 pub mod files;
 pub mod interface;
+pub mod profile;
 pub mod project;
 pub mod qemu;
 pub mod run;

@@ -1,6 +1,10 @@
 //! The command line. Each subcommand is one file, with its `Args` and their `run`.
 
 mod boards;
+mod run;
+mod build;
+mod check;
+mod inspect;
 mod doctor;
 mod new;
 mod completions;
@@ -25,6 +29,10 @@ struct CommandLine {
 enum Command {
     New(new::Args),
     Doctor(doctor::Args),
+    Inspect(inspect::Args),
+    Check(check::Args),
+    Build(build::Args),
+    Run(run::Args),
     Boards(boards::Args),
     Interface(interface::Args),
     Completions(completions::Args),
@@ -35,6 +43,10 @@ impl Command {
         match self {
             Self::New(args) => args.run(),
             Self::Doctor(args) => args.run(),
+            Self::Inspect(args) => args.run(),
+            Self::Check(args) => args.run(),
+            Self::Build(args) => args.run(),
+            Self::Run(args) => args.run(),
             Self::Boards(args) => args.run(),
             Self::Interface(args) => args.run(),
             Self::Completions(args) => args.run(),

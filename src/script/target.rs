@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use puce_compiler::{Options, no_imports};
+
 use crate::board::Board;
 use crate::interface::Interface;
 use crate::project::Project;
@@ -57,6 +59,13 @@ impl Target {
             (None, Some(board)) => board.name.into(),
             (None, None) => "the simulator".into(),
         }
+    }
+
+    /// The canonical signatures of its functions.
+    pub fn signatures(&self) -> Vec<String> {
+        let options = Options { interface: self.interface.clone(), ..Options::default() };
+        let program = puce_compiler::check("", "", &options, &mut no_imports).program;
+        program.into_iter().flat_map(|program| program.imports).map(|f| f.canonical).collect()
     }
 
     /// The ELF file of the firmware that runs on `board`.

@@ -4,6 +4,7 @@ mod clock;
 mod controls;
 mod devices;
 mod plot;
+mod run;
 mod session;
 mod signal;
 mod simulator;
@@ -17,6 +18,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Instant;
 
+pub use run::run;
 pub use session::{Ending, Engine, Session};
 pub use simulator::Simulator;
 pub use world::Wiring;

@@ -1,0 +1,96 @@
+//! `puce inspect`.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use puce_compiler::ir::view::View;
+use puce_compiler::source::Sources;
+use puce_compiler::syntax::{self, with_deep_stack};
+use puce_compiler::{lower, optimise, select};
+use serde::Serialize;
+
+use crate::{Context, Error, Result, script};
+
+/// Show one stage of the compiler's work on a script
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  puce inspect ast blink.puce
+  puce inspect bytecode blink.puce -Os
+  puce inspect bytecode blink.pbc --json")]
+pub struct Args {
+    stage: Stage,
+    #[command(flatten)]
+    script: script::Options,
+    /// Write JSON instead of text
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Stage {
+    /// Each token with its kind, value, line and column
+    Tokens,
+    /// The syntax tree
+    Ast,
+    /// The intermediate code, before and after optimising
+    Ir,
+    /// The image's instructions, beside their source lines
+    Bytecode,
+}
+
+impl Args {
+    pub fn run(self) -> Result {
+        match self.stage {
+            Stage::Tokens => self.syntax(syntax::view::tokens),
+            Stage::Ast => self.syntax(syntax::view::tree),
+            Stage::Ir => with_deep_stack(|| self.ir()),
+            Stage::Bytecode => {
+                let script = self.script.load()?;
+                let source = script.debug.as_ref().map(|debug| (&debug.map, &debug.sources));
+                self.show(&select::disassemble(&script.parsed()?, source))
+            }
+        }
+    }
+
+    /// These views show what they can of a text with errors, and then the errors.
+    fn syntax(&self, view: SyntaxView) -> Result {
+        let source = self.script.source()?;
+        let mut sources = Sources::new();
+        let file = sources.add(source.path.to_string_lossy(), source.text);
+        let (text, diagnostics) = view(&sources, file, self.json);
+        writeln!(io::stdout(), "{}", text.trim_end())?;
+        self.script.message_format.show(&diagnostics, &sources)
+    }
+
+    fn ir(&self) -> Result {
+        let source = self.script.source()?;
+        let checked = source.checked();
+        self.script.message_format.show(&checked.diagnostics, &checked.sources)?;
+        let mut program = lower::lower(&checked.program.ok_or(Error::Reported)?).program;
+        let before = View::new(&program);
+        optimise::optimise(&mut program, source.options.level);
+        self.show(&Optimised { before, after: View::new(&program) })
+    }
+
+    fn show(&self, view: &(impl Display + Serialize)) -> Result {
+        let text = match self.json {
+            true => serde_json::to_string_pretty(view).context("cannot write JSON")?,
+            false => view.to_string(),
+        };
+        Ok(writeln!(io::stdout(), "{}", text.trim_end())?)
+    }
+}
+
+type SyntaxView = fn(&Sources, puce_compiler::source::FileId, bool) -> (String, Vec<puce_compiler::diagnostic::Diagnostic>);
+
+#[derive(Serialize)]
+struct Optimised {
+    before: View,
+    after: View,
+}
+
+impl Display for Optimised {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "// before optimising\n\n{}\n// after optimising\n\n{}", self.before, self.after)
+    }
+}

@@ -1,0 +1,133 @@
+//! `puce run`.
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::time::Duration;
+
+use crate::board::Board;
+use crate::profile::Profile;
+use crate::run::{DEFAULT_FUEL, Outcome, Request};
+use crate::script::{self, Script};
+use crate::{Error, Result, qemu, sim};
+
+/// Run a script on the simulator, or on a board that QEMU emulates
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  puce run blink.puce --for 3s --plot blink.svg
+  puce run blink.puce --qemu microbit --for 3s
+  puce run crc.puce --qemu mps2-an386 --count --call run 12
+
+Exit status: 0 done, 1 refused, 2 wrong usage, 3 the script faulted.")]
+pub struct Args {
+    #[command(flatten)]
+    script: script::Options,
+    /// Run on this board's firmware under QEMU [default: the board in puce.toml]
+    #[arg(long, value_name = "BOARD", value_parser = Board::named)]
+    qemu: Option<Option<&'static Board>>,
+    /// Stop when the script's clock reaches this time, such as 500ms, 10s or 24h
+    #[arg(long = "for", value_name = "TIME", value_parser = time)]
+    limit: Option<Duration>,
+    /// After the outermost code, call this `pub fn` and print its result
+    #[arg(long, num_args = 1.., value_names = ["NAME", "ARG"], allow_negative_numbers = true)]
+    call: Vec<String>,
+    /// Under QEMU, count the processor's instructions in the call, or else in the whole script
+    #[arg(long, conflicts_with = "realtime")]
+    count: bool,
+    /// On the simulator, show which functions and lines cost the most
+    #[arg(long)]
+    profile: bool,
+    /// The fuel in each slice that the VM is given
+    #[arg(long, default_value_t = DEFAULT_FUEL, value_parser = clap::value_parser!(u32).range(1..))]
+    fuel: u32,
+    #[command(flatten)]
+    simulator: sim::Options,
+}
+
+/// Reads the argument of `--for`.
+fn time(text: &str) -> Result<Duration, String> {
+    let micros = script::microseconds(text)?.try_into().map_err(|_| "it cannot be negative")?;
+    Ok(Duration::from_micros(micros))
+}
+
+impl Args {
+    pub fn run(mut self) -> Result {
+        let emulated = self.emulated_board()?;
+        self.script.board = emulated.or(self.script.board);
+        let script = self.script.load()?;
+        script.check_fit()?;
+
+        let entry = self.call.first().map(|name| script.entry(name)).transpose()?;
+        let call = entry.as_ref().map(|entry| entry.call(&self.call[1..])).transpose()?;
+        let request = Request { call, fuel: self.fuel, limit: self.limit };
+
+        let stdout = io::stdout().lock();
+        // Someone is watching a terminal or QEMU's slow output line by line; a pipe wants speed.
+        let size = if stdout.is_terminal() || emulated.is_some() { 0 } else { 1 << 16 };
+        let mut out = BufWriter::with_capacity(size, stdout);
+        let (outcome, instructions) = match emulated {
+            Some(board) => self.emulate(board, &script, &request, &mut out)?,
+            None => (self.simulate(&script, &request, &mut out)?, 0),
+        };
+        if let (Outcome::Finished(cells), Some(entry)) = (&outcome, &entry) {
+            out.write_all(entry.show_result(cells, &script.parsed()?).as_bytes())?;
+        }
+        out.flush()?;
+        if self.count {
+            writeln!(io::stderr(), "instructions: {instructions}")?;
+        }
+        match outcome {
+            Outcome::Faulted(fault) => Err(script.fault_error(&fault)),
+            Outcome::TimeUp if entry.is_some() => {
+                Err(Error::refused("the time was up before the call returned"))
+            }
+            Outcome::Finished(_) | Outcome::TimeUp => Ok(()),
+        }
+    }
+
+    /// The board to emulate, if any. Refuses the options that do not go with that choice.
+    fn emulated_board(&self) -> Result<Option<&'static Board>> {
+        let usage = |message: &str| Err(Error::Usage(message.into()));
+        let sim::Options { scenario, trace, plot, .. } = &self.simulator;
+        let simulated = self.profile || scenario.is_some() || trace.is_some() || plot.is_some();
+        let project = self.script.project()?;
+        let Some(asked) = self.qemu.or((project.qemu && !simulated).then_some(None)) else {
+            return if self.count { usage("--count needs --qemu BOARD") } else { Ok(None) };
+        };
+        if simulated {
+            return usage("--profile, --scenario, --trace and --plot need the simulator, not --qemu");
+        }
+        if asked.zip(self.script.board).is_some_and(|(a, b)| a.name != b.name) {
+            return usage("--qemu and --board name different boards");
+        }
+        match asked.or(self.script.board).or(project.board) {
+            Some(board) => board.emulated().map(|_| Some(board)),
+            None => usage("--qemu needs a board; `puce boards` lists them"),
+        }
+    }
+
+    fn emulate(
+        &self,
+        board: &Board,
+        script: &Script,
+        request: &Request,
+        out: &mut dyn Write,
+    ) -> Result<(Outcome, u64)> {
+        let options = qemu::Options { realtime: self.simulator.realtime, ..Default::default() };
+        let elf = script.target.elf(board)?;
+        let report = qemu::run(&elf, board.emulated()?, &script.image, request, &options, out)?;
+        Ok((report.outcome, report.instructions))
+    }
+
+    fn simulate(&self, script: &Script, request: &Request, out: &mut dyn Write) -> Result<Outcome> {
+        if !self.profile {
+            return sim::run(script, request, &self.simulator, None, out);
+        }
+        let debug = script.debug.as_ref();
+        let debug = debug.ok_or_else(|| Error::refused("--profile needs the image's .map file"))?;
+        let mut profile = Profile::default();
+        let engine: sim::Engine<'_> =
+            &mut |vm, host, fuel| vm.run_traced(host, fuel, &mut |offset| profile.count(offset));
+        let outcome = sim::run(script, request, &self.simulator, Some(engine), out)?;
+        io::stderr().write_all(profile.report(debug).as_bytes())?;
+        Ok(outcome)
+    }
+}
