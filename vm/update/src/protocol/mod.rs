@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use frame::{Frame, MAX_FRAME, Message, Receiver};
 pub use server::{Firmware, Server};
 
-use crate::{Entry, Error};
+use crate::{Config, Entry, Error};
 
 /// The version of the protocol, and of the slots.
 pub const VERSION: u8 = 1;
@@ -106,4 +106,12 @@ pub struct Description {
     pub key: Option<[u8; 32]>,
     /// The checksum of its machine code, by which a host knows whether its ELF decodes the output.
     pub build: Option<u32>,
+}
+
+impl From<Config> for Description {
+    fn from(config: Config) -> Self {
+        let Config { script_ram, trial_ms, .. } = config;
+        let (capacity, key) = (config.capacity(), config.key());
+        Self { version: VERSION, script_ram, capacity, trial_ms, key, build: None }
+    }
 }

@@ -2,7 +2,7 @@
 
 use embedded_storage::nor_flash::NorFlash;
 
-use super::{CHUNK, Description, Frame, Receiver, Reply, Request, VERSION};
+use super::{CHUNK, Description, Frame, Receiver, Reply, Request};
 use crate::{Error, Updater};
 
 /// What a [`Server`] needs to know of its firmware.
@@ -44,7 +44,10 @@ impl Server {
         let (id, request) = self.receiver.push(byte)?;
         let mut chunk = [0; CHUNK];
         let reply: Result<Reply<'_>, Error> = match request {
-            Request::Describe => Ok(Reply::Description(describe(updater, firmware))),
+            Request::Describe => Ok(Reply::Description(Description {
+                build: firmware.build(),
+                ..(*updater.config()).into()
+            })),
             Request::Functions { from } => Ok(Reply::Functions(hashes(firmware, from, &mut chunk))),
             Request::Slots => Ok(Reply::Slots(updater.entries())),
             Request::Begin { length, crc, proof } => updater
@@ -67,18 +70,6 @@ impl Server {
             }
         };
         Frame::new(id, &reply.unwrap_or_else(Reply::Refused))
-    }
-}
-
-fn describe<F: NorFlash>(updater: &Updater<F>, firmware: &mut impl Firmware) -> Description {
-    let config = updater.config();
-    Description {
-        version: VERSION,
-        script_ram: config.script_ram,
-        capacity: config.capacity(),
-        trial_ms: config.trial_ms,
-        key: config.key(),
-        build: firmware.build(),
     }
 }
 

@@ -1,4 +1,4 @@
-//! The bytes of slots and records, as docs/flashing.md gives them.
+//! The bytes of slots and records, as docs/updates.md gives them.
 
 use puce_update::{Config, Error, RamFlash, Reason, Slots, State, checksum};
 

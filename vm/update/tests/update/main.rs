@@ -2,6 +2,7 @@
 
 mod format;
 mod nor;
+mod power_cuts;
 mod protocol;
 mod signed;
 mod trial;
