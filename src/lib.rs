@@ -13,6 +13,7 @@ pub mod run;
 pub mod script;
 pub mod sim;
 pub mod stock;
+pub mod testing;
 pub mod tools;
 
 pub use error::{Context, Error, Result};

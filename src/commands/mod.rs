@@ -2,6 +2,7 @@
 
 mod boards;
 mod run;
+mod test;
 mod build;
 mod check;
 mod inspect;
@@ -33,6 +34,7 @@ enum Command {
     Check(check::Args),
     Build(build::Args),
     Run(run::Args),
+    Test(test::Args),
     Boards(boards::Args),
     Interface(interface::Args),
     Completions(completions::Args),
@@ -47,6 +49,7 @@ impl Command {
             Self::Check(args) => args.run(),
             Self::Build(args) => args.run(),
             Self::Run(args) => args.run(),
+            Self::Test(args) => args.run(),
             Self::Boards(args) => args.run(),
             Self::Interface(args) => args.run(),
             Self::Completions(args) => args.run(),

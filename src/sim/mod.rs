@@ -16,9 +16,8 @@ mod world;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::time::Instant;
 
-pub use run::run;
+pub use run::{load, run, wiring};
 pub use session::{Ending, Engine, Session};
 pub use simulator::Simulator;
 pub use world::Wiring;
@@ -47,7 +46,9 @@ impl Options {
     /// A fresh chip, watched as these options ask.
     pub fn session<'a>(&self, wiring: &'static Wiring) -> Session<'a> {
         let mut session = Session::new(wiring);
-        session.paced_from = self.realtime.then(Instant::now);
+        if self.realtime {
+            session.pace_from_now();
+        }
         session.trace = (self.trace.is_some() || self.plot.is_some()).then(Default::default);
         session.show_signals();
         session

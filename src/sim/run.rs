@@ -1,36 +1,104 @@
 //! Runs a compiled script on the simulator.
 
 use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-use puce_vm::{Firmware, Vm};
+use puce_compiler::Level;
+use puce_vm::{Firmware, LoadError, Vm};
+use signal_hook::consts::SIGINT;
 
-use super::{Ending, Engine, Options, Simulator, Wiring};
+use super::{Ending, Engine, Options, Simulator, Wiring, clock, trace};
 use crate::run::{Outcome, Request};
-use crate::script::Script;
-use crate::Result;
+use crate::script::{MessageFormat, Script, Source, Target};
+use crate::{Context, Error, Result};
 
 /// The bytes of RAM that a script gets beyond its needs when no board sets a limit.
 const SPARE_RAM: usize = 1 << 20;
 
 /// Runs a script as asked, with `engine` in place of the interpreter if there is one.
-pub fn run<'a>(
+pub fn run(
     script: &Script,
     request: &Request,
     options: &Options,
-    engine: Option<Engine<'a>>,
+    engine: Option<Engine<'_>>,
     out: &mut dyn Write,
 ) -> Result<Outcome> {
+    let scenario = options.scenario.as_deref().map(compile_scenario).transpose()?;
+    let (mut ram, mut scenario_ram) = (Vec::new(), Vec::new());
+    let mut vm = load(script, &mut ram)?;
+    let mut scenario_vm = scenario.as_ref().map(|it| load(it, &mut scenario_ram)).transpose()?;
+
+    let outputs: Vec<_> = options.trace.iter().chain(&options.plot).collect();
+    let inputs: Vec<_> = [script].into_iter().chain(&scenario).flat_map(source_names).collect();
+    for output in &outputs {
+        let is_input = |place| {
+            inputs.iter().any(|it| Path::new(it).canonicalize().is_ok_and(|it| it == place))
+        };
+        if output.canonicalize().is_ok_and(is_input) {
+            return Err(Error::Usage(format!(
+                "{} is a source, not a place for output",
+                output.display()
+            )));
+        }
+    }
+    // Ctrl-C is how an endless script ends, and must not cost its trace.
+    let interrupt = Arc::new(AtomicBool::new(false));
+    if !outputs.is_empty() {
+        signal_hook::flag::register(SIGINT, interrupt.clone()).context("cannot catch Ctrl-C")?;
+    }
+
+    let mut session = options.session(wiring(&script.target));
+    session.engine = engine.map(|engine| engine as Engine<'_>);
+    session.interrupt = Some(&interrupt);
+    let ending = session.play(&mut vm, scenario_vm.as_mut(), request, out);
+    let flushed = out.flush();
+    let title = source_names(script).next().and_then(|name| Path::new(name).file_name());
+    options.finish(&session, &title.unwrap_or_default().to_string_lossy())?;
+    flushed?;
+    match ending? {
+        Ending::Script(outcome) => Ok(outcome),
+        Ending::Scenario(fault) => Err(scenario.as_ref().unwrap_or(script).fault_error(&fault)),
+        Ending::Interrupted => {
+            signal_hook::low_level::emulate_default_handler(SIGINT).context("cannot end")?;
+            Ok(Outcome::TimeUp)
+        }
+        Ending::Exhausted => {
+            let (time, most) = (clock::seconds(session.simulator.time()), trace::CAPACITY);
+            let message =
+                format!("the run stopped at {time}: a trace holds {most} events and bytes");
+            Err(Error::refused(message).with_remedy("end it sooner with --for TIME"))
+        }
+    }
+}
+
+/// Links a script to the simulator, and lends it as much of `ram` as its target has.
+pub fn load<'a>(script: &'a Script, ram: &'a mut Vec<u32>) -> Result<Vm<'a, Simulator>> {
     let bytes = script.target.ram.map_or(script.ram()? + SPARE_RAM, |bytes| bytes as usize);
-    let mut ram = vec![0; bytes / 4];
-    let vm = Vm::load(&script.image, &mut ram, Simulator::FUNCTIONS);
-    let mut vm = vm.map_err(|error| script.load_error(error))?;
-    let mut session = options.session(script.target.board.map_or(&Wiring::ALL, |b| &b.wiring));
-    session.engine = engine;
-    let ending = session.play(&mut vm, None, request, out)?;
-    out.flush()?;
-    options.finish(&session, "")?;
-    Ok(match ending {
-        Ending::Script(outcome) => outcome,
-        _ => Outcome::TimeUp,
+    *ram = vec![0; bytes / 4];
+    Vm::load(&script.image, ram, Simulator::FUNCTIONS).map_err(|error| match error {
+        LoadError::MissingFunction(_) if script.target.firmware.is_some() => {
+            let simulated = Script { target: Target::stock(None), ..script.clone() };
+            simulated.load_error(error).with_remedy("run it on that firmware, with --qemu BOARD")
+        }
+        _ => script.load_error(error),
     })
+}
+
+/// The devices that a target has. Of someone's own firmware only the functions are known.
+pub fn wiring(target: &Target) -> &'static Wiring {
+    let stock = target.board.filter(|_| target.firmware.is_none());
+    stock.map_or(&Wiring::ALL, |board| &board.wiring)
+}
+
+fn compile_scenario(path: &Path) -> Result<Script> {
+    let mut source = Source::read(path, Target::stock(None), Level::Speed)?;
+    source.options.interface += &std::mem::take(&mut source.options.test_interface);
+    source.compile(MessageFormat::Human)
+}
+
+/// The script's own file, then those that it imports.
+fn source_names(script: &Script) -> impl Iterator<Item = &str> {
+    script.debug.iter().flat_map(|debug| debug.sources.files()).map(|(_, file)| file.name())
 }

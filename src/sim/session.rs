@@ -46,8 +46,8 @@ pub struct Session<'a> {
     pub patience: u64,
     /// Stands in for the interpreter, for the script but not for its scenario.
     pub engine: Option<Engine<'a>>,
-    /// When virtual time was zero, if it is to keep pace with the wall clock.
-    pub(super) paced_from: Option<Instant>,
+    /// A moment on both clocks, if virtual time is to keep pace with the wall clock.
+    paced_from: Option<(Instant, u64)>,
     pub(super) view: Option<View>,
     pub(super) trace: Option<Trace>,
 }
@@ -78,6 +78,11 @@ impl Session<'_> {
             view: None,
             trace: None,
         }
+    }
+
+    /// From now on, keeps to the wall clock.
+    pub fn pace_from_now(&mut self) {
+        self.paced_from = Some((Instant::now(), self.simulator.time()));
     }
 
     /// From now on, shows pins and buses on standard error.
@@ -189,9 +194,9 @@ impl Session<'_> {
     }
 
     fn keep_pace(&self, out: &mut dyn Write) -> Result {
-        if let Some(start) = self.paced_from {
+        if let Some((start, origin)) = self.paced_from {
             out.flush()?;
-            let due = Duration::from_micros(self.simulator.time());
+            let due = Duration::from_micros(self.simulator.time() - origin);
             std::thread::sleep(due.saturating_sub(start.elapsed()));
         }
         Ok(())

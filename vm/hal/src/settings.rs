@@ -17,6 +17,8 @@ pub const MAX_KEY: usize = 32;
 
 type Key = heapless::Vec<u8, MAX_KEY>;
 
+type NoCache = Cache<Uncached, Uncached, Uncached, Key>;
+
 /// A [`Kind`], then the value's bits, lowest byte first.
 type Record = [u8; 5];
 
@@ -33,7 +35,7 @@ struct Scratch([u8; 64]);
 
 /// The `settings` module over a range of any embedded-storage flash.
 pub struct Settings<F: NorFlash> {
-    map: MapStorage<Key, Blocking<Sealed<F>>, Cache<Uncached, Uncached, Uncached, Key>>,
+    map: MapStorage<Key, Blocking<Sealed<F>>, NoCache>,
 }
 
 impl<F: NorFlash> Settings<F> {

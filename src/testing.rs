@@ -1,0 +1,166 @@
+//! Runs the `test` blocks of a script.
+
+use std::time::Duration;
+
+use puce_compiler::source::Sources;
+use puce_compiler::syntax::tree::Item;
+use puce_compiler::{Compiled, syntax};
+use puce_vm::image::ImportRow;
+use puce_vm::{Firmware, Function};
+
+use crate::board::Board;
+use crate::run::{Call, Outcome, Request};
+use crate::script::{MessageFormat, Script, Source, Target};
+use crate::sim::{self, Ending, Session, Simulator};
+use crate::{Error, Result, qemu};
+
+/// Without `--for`, a test that has used about this much fuel is taken to be endless. That is
+/// five million waits, or seconds of computing.
+const PATIENCE: u64 = 500_000_000;
+
+/// Without `--for`, the same under QEMU, on the script's clock.
+const EMULATED_LIMIT: Duration = Duration::from_secs(60);
+
+/// How a test went.
+pub enum Verdict {
+    /// It ran to its end.
+    Passed,
+    /// It did not. Holds what it printed, and why.
+    Failed(String),
+    /// It was not run, for this reason.
+    Ignored(&'static str),
+}
+
+/// A `test` block.
+pub struct Test {
+    /// Its title.
+    pub name: String,
+    hash: u32,
+    /// Where its title is in the source.
+    offset: u32,
+}
+
+/// A script, compiled with its tests.
+pub struct Suite {
+    /// The tests, in the order written.
+    pub tests: Vec<Test>,
+    source: Source,
+    script: Script,
+}
+
+/// Whether a file has tests, or an error of syntax that could hide one.
+pub fn may_have_tests(name: &str, text: &str) -> bool {
+    let mut sources = Sources::new();
+    let file = sources.add(name, text);
+    syntax::with_deep_stack(|| {
+        let parsed = syntax::parse(&sources, file);
+        (parsed.has_errors() && text.contains("test \""))
+            || parsed.file.items.iter().any(|item| matches!(item, Item::Test(_)))
+    })
+}
+
+fn tests_of(compiled: &Compiled) -> Vec<Test> {
+    let own = compiled.sources.files().next().map(|(file, _)| file);
+    let entries = compiled.output.iter().flat_map(|output| &output.entries);
+    entries
+        .filter(|entry| entry.is_test && Some(entry.span.file) == own)
+        .map(|entry| Test { name: entry.name.clone(), hash: entry.hash, offset: entry.span.start })
+        .collect()
+}
+
+impl Suite {
+    /// Compiles the script, and shows the compiler's messages on standard error.
+    pub fn compile(mut source: Source, format: MessageFormat) -> Result<Self> {
+        source.options.tests = true;
+        // Tests are not in the image that has to fit the board.
+        (source.options.ram_limit, source.target.ram) = (None, None);
+        let compiled = source.compiled();
+        format.show(&compiled.diagnostics, &compiled.sources)?;
+        let tests = tests_of(&compiled);
+        Ok(Self { tests, script: source.script(compiled).ok_or(Error::Reported)?, source })
+    }
+
+    /// Runs a test on a fresh simulator.
+    pub fn simulate(&self, test: &Test, limit: Option<Duration>) -> Result<Verdict> {
+        let (mut ram, mut printed) = (Vec::new(), Vec::new());
+        let mut vm = sim::load(&self.script, &mut ram)?;
+        let mut session = Session::new(sim::wiring(&self.script.target));
+        session.patience = if limit.is_some() { u64::MAX } else { PATIENCE };
+        let mut play = |call| {
+            let request = Request { call, limit, ..Default::default() };
+            session.play(&mut vm, None, &request, &mut printed)
+        };
+        // The globals' initialisers may wait, and must have ended before the test begins.
+        let ending = match play(None)? {
+            Ending::Script(Outcome::Finished(_)) => play(Some(test.call()))?,
+            ending => ending,
+        };
+        let outcome = if let Ending::Script(outcome) = ending { outcome } else { Outcome::TimeUp };
+        Ok(verdict(&self.script, &outcome, &printed))
+    }
+
+    /// Runs a test on a board under QEMU, unless it needs the `sim` module.
+    pub fn emulate(&self, test: &Test, board: &Board, limit: Option<Duration>) -> Result<Verdict> {
+        let source = self.with_only(test);
+        let compiled = source.compiled();
+        let call = tests_of(&compiled).first().map(Test::call);
+        MessageFormat::Human.show(
+            &compiled.diagnostics.iter().filter(|it| it.is_error()).cloned().collect::<Vec<_>>(),
+            &compiled.sources,
+        )?;
+        let script = source.script(compiled).ok_or(Error::Reported)?;
+        if uses_sim(&script)? {
+            return Ok(Verdict::Ignored("it uses `sim`"));
+        }
+        let request = Request { call, limit: limit.or(Some(EMULATED_LIMIT)), ..Default::default() };
+        let (elf, mut printed) = (script.target.elf(board)?, Vec::new());
+        let options = qemu::Options::default();
+        let report =
+            qemu::run(&elf, board.emulated()?, &script.image, &request, &options, &mut printed)?;
+        Ok(verdict(&script, &report.outcome, &printed))
+    }
+
+    /// The source with the other tests blanked out, so that what only they need is left out of the
+    /// image, and every line stays where it was.
+    fn with_only(&self, test: &Test) -> Source {
+        let mut sources = Sources::new();
+        let file = sources.add(self.source.path.to_string_lossy(), &*self.source.text);
+        let mut text = sources.file(file).text().to_owned();
+        syntax::with_deep_stack(|| {
+            for item in syntax::parse(&sources, file).file.items {
+                if matches!(item, Item::Test(_)) && !item.span().touches(test.offset) {
+                    let blank = |byte| if byte == b'\n' { '\n' } else { ' ' };
+                    let blanks: String = sources.text(item.span()).bytes().map(blank).collect();
+                    text.replace_range(item.span().range(), &blanks);
+                }
+            }
+        });
+        Source { text, ..self.source.clone() }
+    }
+}
+
+impl Test {
+    fn call(&self) -> Call {
+        Call { hash: self.hash, cells: Vec::new() }
+    }
+}
+
+fn uses_sim(script: &Script) -> Result<bool> {
+    let hardware = Target::stock(None).signatures();
+    let hardware: Vec<_> = hardware.iter().map(|text| puce_vm::signature_hash(text)).collect();
+    let simulated: Vec<_> = Simulator::FUNCTIONS.iter().map(Function::hash).collect();
+    let imports = ImportRow::table(script.parsed()?.body.imports).iter().map(ImportRow::read);
+    Ok(imports
+        .map(|row| row.hash)
+        .any(|hash| simulated.contains(&hash) && !hardware.contains(&hash)))
+}
+
+fn verdict(script: &Script, outcome: &Outcome, printed: &[u8]) -> Verdict {
+    let why = match outcome {
+        Outcome::Finished(_) => return Verdict::Passed,
+        Outcome::Faulted(fault) => script.fault_error(fault),
+        Outcome::TimeUp => Error::refused("the test did not end")
+            .with_remedy("if it is only long, give it more time with --for TIME"),
+    };
+    Verdict::Failed(format!("{}{}", String::from_utf8_lossy(printed), why.report()))
+}
