@@ -99,3 +99,18 @@ pub fn short(micros: u64) -> String {
         None => format!("{micros} µs"),
     }
 }
+
+/// The times that people count in, from the shortest up.
+pub fn round_times() -> impl Iterator<Item = u64> {
+    const SECOND: u64 = 1_000_000;
+    let decimal = |unit: u64, powers| {
+        (0..powers).flat_map(move |power| [1, 2, 5].map(|digit| digit * 10u64.pow(power) * unit))
+    };
+    let clock = [10, 20, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 10_800, 21_600, 43_200];
+    decimal(1, 7).chain(clock.map(|step| step * SECOND)).chain(decimal(86_400 * SECOND, 8))
+}
+
+/// The longest round time that is no longer than this one.
+pub fn round_down(micros: u64) -> u64 {
+    round_times().take_while(|&time| time <= micros).last().unwrap_or(micros)
+}

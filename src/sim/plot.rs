@@ -35,7 +35,8 @@ pub fn write(trace: &Trace, end: u64, title: &str, out: &mut dyn Write) -> io::R
 <text class="title" x="16" y="26">{}</text>"##,
         escape(title)
     )?;
-    for time in (0..=plot.end).step_by(tick(plot.end) as usize) {
+    let tick = clock::round_times().find(|step| plot.end / step <= 10).unwrap_or(plot.end);
+    for time in (0..=plot.end / tick).map(|count| count * tick) {
         let x = plot.x(time);
         writeln!(out, r#"<path class="grid" d="M{x:.1} {}V{bottom}"/>"#, TOP - GAP / 2.0)?;
         let label = clock::short(time);
@@ -65,18 +66,6 @@ fn look(signal: Signal) -> (f64, &'static str) {
         Signal::UartRx(_) | Signal::UartTx(_) => (20.0, "#8250df"),
         Signal::I2c(_) | Signal::Spi(_) => (20.0, "#bf3989"),
     }
-}
-
-/// A round step that divides the time into ten parts or fewer.
-fn tick(end: u64) -> u64 {
-    const SECOND: u64 = 1_000_000;
-    let decimal = |unit: u64, powers| {
-        (0..powers).flat_map(move |power| [1, 2, 5].map(|digit| digit * 10u64.pow(power) * unit))
-    };
-    let clock = [10, 20, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 10_800, 21_600, 43_200];
-    let mut steps =
-        decimal(1, 7).chain(clock.map(|step| step * SECOND)).chain(decimal(86_400 * SECOND, 8));
-    steps.find(|step| end / step <= 10).unwrap_or(end)
 }
 
 /// The hundredths that enclose all of a signal's values.

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
 
+use itertools::Itertools;
+
 use super::clock;
 use super::signal::{Event, Signal, Value, shorten};
 
-/// Virtual time makes events far faster than anyone reads, so only this many get a line.
-const LINES: usize = 24;
+/// Virtual time makes events far faster than anyone reads, so only this many of each signal's
+/// get a line.
+const LINES: u64 = 16;
 /// The width of the summary's strips, in characters.
 const COLUMNS: u64 = 48;
 /// The strips end where one of them has shown this many events.
@@ -25,13 +28,14 @@ struct Lane {
 pub struct View {
     /// Whether every event gets a line.
     paced: bool,
-    lines: usize,
+    /// Whether the user has been told how to see more.
+    advised: bool,
     lanes: BTreeMap<Signal, Lane>,
 }
 
 impl View {
     pub fn new(paced: bool) -> Self {
-        Self { paced, lines: 0, lanes: BTreeMap::new() }
+        Self { paced, advised: false, lanes: BTreeMap::new() }
     }
 
     /// Takes note of an event, and gives the line to show for it, if any.
@@ -45,15 +49,18 @@ impl View {
         if lane.first.len() <= kept {
             lane.first.push((*at, value.height()));
         }
-        self.lines += 1;
-        if self.paced || self.lines <= LINES {
-            let value = shorten(&value.to_string(), 72);
-            return Some(format!("{:>14}  {signal:<9}  {value}", clock::seconds(*at)));
-        }
-        (self.lines == LINES + 1).then(|| {
-            let advice = "--realtime shows them as they happen, --for TIME ends the run";
-            format!("{:>14}  more changes follow in virtual time; {advice}", "…")
-        })
+        let is_smooth = matches!(value, Value::Fraction(_));
+        let lines = if is_smooth { LINES / 4 } else { LINES };
+        let text = if self.paced || lane.count <= lines {
+            shorten(&value.to_string(), 72)
+        } else if lane.count > lines + 1 {
+            return None;
+        } else if std::mem::replace(&mut self.advised, true) {
+            "…".to_owned()
+        } else {
+            "… (--realtime shows every change as it happens; --for TIME ends the run)".to_owned()
+        };
+        Some(format!("{:>14}  {signal:<9}  {text}", clock::seconds(*at)))
     }
 
     /// A strip for each signal over the start of the run, and its totals. Empty if none moved.
@@ -65,15 +72,18 @@ impl View {
         if self.lanes.is_empty() || end == 0 {
             return text;
         }
-        let shown = shown.max(1);
+        let shown = if shown < end { clock::round_down(shown.max(1)) } else { end };
         let span = clock::short(shown);
         let width = COLUMNS as usize - 1;
         let _ = writeln!(text, "\n{:11}0{span:>width$}  after {}", "", clock::short(end));
         for (signal, lane) in &self.lanes {
             let edge =
                 |column: u64| (u128::from(shown) * u128::from(column)).div_ceil(COLUMNS.into());
+            // A sensor's readings fill only a sliver of an ADC's range.
+            let moves = |&(low, high): &(f32, f32)| matches!(signal, Signal::Adc(_)) && low < high;
+            let scale = extremes(&lane.first).filter(moves).unwrap_or((0.0, 1.0));
             let strip: String = (0..COLUMNS)
-                .map(|column| lane.glyph(edge(column) as u64, edge(column + 1) as u64))
+                .map(|column| lane.glyph(edge(column) as u64, edge(column + 1) as u64, scale))
                 .collect();
             let counted = |count: u64, noun: &str| {
                 format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -91,8 +101,8 @@ impl View {
 }
 
 impl Lane {
-    /// The character for the time from `from` up to `to`: the highest level in it.
-    fn glyph(&self, from: u64, to: u64) -> char {
+    /// The character for the time from `from` up to `to`: half way between its extremes.
+    fn glyph(&self, from: u64, to: u64, scale: (f32, f32)) -> char {
         const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
         let before = |time: u64| self.first.partition_point(|&(at, _)| at < time);
         if self.last.is_none() {
@@ -100,7 +110,12 @@ impl Lane {
         }
         let start = before(from + 1).saturating_sub(1);
         let levels = self.first.get(start..before(to.max(from + 1))).unwrap_or_default();
-        let highest = levels.iter().filter_map(|&(_, height)| height).reduce(f32::max);
-        highest.map_or(' ', |height| BARS[(height * 7.0).round() as usize])
+        let Some((low, high)) = extremes(levels) else { return ' ' };
+        let (floor, ceiling) = scale;
+        BARS[(((low + high) / 2.0 - floor) / (ceiling - floor) * 7.0).round() as usize]
     }
+}
+
+fn extremes(levels: &[(u64, Option<f32>)]) -> Option<(f32, f32)> {
+    levels.iter().filter_map(|&(_, height)| height).minmax().into_option()
 }
