@@ -7,6 +7,7 @@ pub mod events;
 pub mod files;
 pub mod interface;
 pub mod profile;
+pub mod lsp;
 pub mod project;
 pub mod qemu;
 pub mod run;

@@ -7,6 +7,8 @@ mod build;
 mod check;
 mod inspect;
 mod doctor;
+mod fmt;
+mod lsp;
 mod new;
 mod completions;
 mod interface;
@@ -29,6 +31,8 @@ struct CommandLine {
 #[derive(Subcommand)]
 enum Command {
     New(new::Args),
+    Fmt(fmt::Args),
+    Lsp(lsp::Args),
     Doctor(doctor::Args),
     Inspect(inspect::Args),
     Check(check::Args),
@@ -44,6 +48,8 @@ impl Command {
     fn run(self) -> Result {
         match self {
             Self::New(args) => args.run(),
+            Self::Fmt(args) => args.run(),
+            Self::Lsp(args) => args.run(),
             Self::Doctor(args) => args.run(),
             Self::Inspect(args) => args.run(),
             Self::Check(args) => args.run(),

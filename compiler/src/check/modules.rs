@@ -1,7 +1,5 @@
 //! Files: reading them, following their imports, and declaring their names.
 
-use std::path::Path;
-
 use super::declarations::Declaration;
 use super::names::{Meaning, Table, written};
 use super::{Checker, MAX_DEPENDENCY_CHAIN};
@@ -282,8 +280,7 @@ impl<'a> Checker<'a> {
         if self.modules[importer.0].kind == ModuleKind::Library {
             return self.library(name, None).map_or(Meaning::Broken, Meaning::Module);
         }
-        let beside = Path::new(self.sources.file(import.span.file).name());
-        let path = beside.with_file_name(names.join("/") + ".puce").to_string_lossy().into_owned();
+        let path = import.file(self.sources.file(import.span.file).name());
         let mut chain = vec![importer];
         while let Some(next) =
             self.modules[chain[chain.len() - 1].0].importer.filter(|next| !chain.contains(next))

@@ -4,6 +4,8 @@
 //! where it has already reported a mistake, so later stages say nothing more about it. No tree is
 //! much deeper than [`MAX_DEPTH`](super::MAX_DEPTH).
 
+use std::path::Path;
+
 use puce_vm::print::Spec;
 
 pub use super::operator::{BinaryOp, UnaryOp};
@@ -73,6 +75,14 @@ pub struct Import {
     pub path: Vec<Name>,
     /// The whole declaration.
     pub span: Span,
+}
+
+impl Import {
+    /// The path of the file that it loads, when it stands in the file `importer`.
+    pub fn file(&self, importer: &str) -> String {
+        let names: Vec<&str> = self.path.iter().map(|name| name.text.as_str()).collect();
+        Path::new(importer).with_file_name(names.join("/") + ".puce").to_string_lossy().into_owned()
+    }
 }
 
 /// Which words declare a function.

@@ -1,0 +1,17 @@
+open("main.puce")
+replace("reading.is_hot()", "readin")
+await_diagnostics({ "readin: unknown name `readin`" })
+replace("readin)", "reading.is_hot() and true)")
+await_diagnostics({ "and: `and` is spelt `&&` here" })
+replace(" and ", " && ")
+await_diagnostics({})
+
+-- An unsaved change to an imported file shows in the file that imports it.
+open("drivers/sensor.puce")
+replace("channel * 2.0", "chanel * 2.0")
+await_diagnostics({ "chanel: unknown name `chanel`" })
+replace("chanel", "channel")
+await_diagnostics({})
+replace("pub fn read", "pub fn measure")
+open("main.puce")
+await_diagnostics({ "read: the module `sensor` has no `read`" })
