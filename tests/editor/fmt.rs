@@ -96,7 +96,7 @@ fn every_script_keeps_its_comments_and_its_bytecode() {
         );
         source.compiled().output.map(|output| output.image)
     };
-    let folders = ["tests/scripts", "bench/workloads", "compiler/library"];
+    let folders = ["tests/scripts", "examples", "bench/workloads", "compiler/library"];
     let mut images = 0;
     for entry in folders.iter().flat_map(|folder| WalkDir::new(Path::new(ROOT).join(folder))) {
         let path = entry.unwrap().into_path();
