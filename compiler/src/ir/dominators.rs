@@ -105,6 +105,16 @@ impl Dominators {
         self.nodes[to.index()].rank <= self.nodes[from.index()].rank
     }
 
+    /// For each block, whether it starts the rounds of a loop.
+    pub fn headers(&self, function: &Function) -> Vec<bool> {
+        let mut is_header = vec![false; function.blocks.len()];
+        for id in function.ids() {
+            let back = function[id].successors().filter(|&to| self.is_back_edge(id, to));
+            back.for_each(|to| is_header[to.index()] = true);
+        }
+        is_header
+    }
+
     /// Walks the tree, entering each block after all that lead to it other than by a back edge.
     pub fn walk(&self) -> impl Iterator<Item = Visit> + use<> {
         let mut children = vec![Vec::new(); self.nodes.len()];

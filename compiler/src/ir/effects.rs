@@ -42,11 +42,6 @@ impl Op {
 }
 
 impl Inst {
-    /// An instruction with at most one result, from the same source as this one.
-    pub fn sibling(&self, op: Op, args: &[Value], result: Option<super::Temp>) -> Self {
-        Self::new(op, args, result, self.origin)
-    }
-
     /// An instruction with at most one result.
     pub fn new(op: Op, args: &[Value], result: Option<super::Temp>, origin: super::Origin) -> Self {
         Self { op, args: args.into(), results: result.into_iter().collect(), origin }

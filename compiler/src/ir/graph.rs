@@ -1,6 +1,7 @@
 //! Walks and reshapes a function's graph of blocks.
 
 use super::*;
+use rustc_hash::FxHashMap;
 
 impl Exit {
     /// The ways out.
@@ -70,6 +71,14 @@ impl Block {
         self.insts.iter_mut().flat_map(|inst| &mut inst.args).chain(self.exit.values_mut())
     }
 
+    /// A rough measure of the code that it needs.
+    pub fn size(&self) -> usize {
+        let extra_args = |inst: &Inst| inst.args.len().saturating_sub(3);
+        self.insts.iter().map(|inst| 1 + extra_args(inst)).sum::<usize>()
+            + self.exit.edges().len().max(2)
+            - 1
+    }
+
     /// Every temp that it defines.
     pub fn definitions(&self) -> impl Iterator<Item = Temp> {
         self.params.iter().chain(self.insts.iter().flat_map(|inst| &inst.results)).copied()
@@ -106,6 +115,33 @@ impl Function {
         let mut counts = vec![0; self.temps as usize];
         self.values().filter_map(Value::temp).for_each(|temp| counts[temp.index()] += 1);
         counts
+    }
+
+    /// A rough measure of the code that it needs.
+    pub fn size(&self) -> usize {
+        self.blocks.iter().map(Block::size).sum()
+    }
+
+    /// Adds copies of `blocks`, with new temps for those that they define. Edges and handlers
+    /// among them lead to the copies, whose ids it gives.
+    pub fn add_copies(&mut self, blocks: &[(BlockId, Block)]) -> FxHashMap<BlockId, BlockId> {
+        let new_ids = (self.blocks.len() as u32..).map(BlockId);
+        let ids: FxHashMap<_, _> = blocks.iter().map(|&(id, _)| id).zip(new_ids).collect();
+        let defined = blocks.iter().flat_map(|(_, block)| block.definitions());
+        let temps: FxHashMap<_, _> = defined.map(|temp| (temp, self.new_temp())).collect();
+        for (_, block) in blocks {
+            let mut block = block.clone();
+            let results = block.insts.iter_mut().flat_map(|inst| &mut inst.results);
+            block.params.iter_mut().chain(results).for_each(|temp| *temp = temps[temp]);
+            for value in block.values_mut() {
+                *value =
+                    value.temp().and_then(|temp| temps.get(&temp)).map_or(*value, |&t| t.into());
+            }
+            let targets = block.exit.edges_mut().iter_mut().map(|edge| &mut edge.to);
+            targets.chain(&mut block.handler).for_each(|id| *id = *ids.get(id).unwrap_or(id));
+            self.blocks.push(block);
+        }
+        ids
     }
 
     /// Lays the blocks out in this order, followed by those that it leaves out.

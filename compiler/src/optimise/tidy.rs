@@ -65,11 +65,7 @@ pub fn remove_dead_values(function: &mut Function) {
 /// Sends edges past empty blocks whose way out they decide. The way into a loop stays as it is.
 fn thread_jumps(function: &mut Function) {
     let (dominators, uses) = (Dominators::new(function), function.use_counts());
-    let mut is_header = vec![false; function.blocks.len()];
-    for id in function.ids() {
-        let back = function[id].successors().filter(|&to| dominators.is_back_edge(id, to));
-        back.for_each(|to| is_header[to.index()] = true);
-    }
+    let is_header = dominators.headers(function);
     let can_skip = |id: BlockId| {
         let block = &function[id];
         let passed_on = block.exit.values().filter_map(Value::temp);
