@@ -1,9 +1,25 @@
 //! One module for each report.
 
+mod boards;
+mod calls;
+mod desktop;
+mod flash;
+mod peers;
+mod size;
+mod speed;
+
 use crate::Options;
 
 /// Measures something and returns it as Markdown.
 type Report = fn(&Options) -> puce::Result<String>;
 
 /// Every report, by the name that asks for it.
-pub const REPORTS: &[(&str, Report)] = &[];
+pub const REPORTS: &[(&str, Report)] = &[
+    ("speed", speed::report),
+    ("size", size::report),
+    ("flash", flash::report),
+    ("calls", calls::report),
+    ("peers", peers::report),
+    ("boards", boards::report),
+    ("desktop", desktop::report),
+];
