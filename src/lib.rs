@@ -10,6 +10,7 @@ pub mod profile;
 pub mod lsp;
 pub mod project;
 pub mod qemu;
+pub mod repl;
 pub mod run;
 pub mod script;
 pub mod sim;

@@ -26,7 +26,8 @@ pub struct Options {
     pub level: Level,
     /// The board's interface: its `extern fn` and `enum` declarations.
     pub interface: String,
-    /// More declarations, which only `test` blocks may reach.
+    /// More declarations, which only `test` blocks may reach. Without any, and unless `tests` is
+    /// set, those blocks are left unchecked.
     pub test_interface: String,
     /// The board's name, for messages.
     pub board: String,
@@ -35,6 +36,17 @@ pub struct Options {
     /// Whether each `test` block becomes an entry point, and the outermost code only initialises
     /// the globals.
     pub tests: bool,
+}
+
+impl Options {
+    /// What messages call the board.
+    pub(crate) fn board_name(&self) -> String {
+        match self.board.as_str() {
+            "" => "this board".to_owned(),
+            phrase if phrase.starts_with("the ") => phrase.to_owned(),
+            name => format!("`{name}`"),
+        }
+    }
 }
 
 /// What the front end makes of a script.
@@ -173,11 +185,7 @@ fn too_much_ram(
     largest: Option<&typed::Local>,
     start: Span,
 ) -> Diagnostic {
-    let board = if options.board.is_empty() {
-        "the board".to_owned()
-    } else {
-        format!("`{}`", options.board)
-    };
+    let board = options.board_name();
     let title = format!("the script needs {ram} bytes of RAM, but {board} has {limit} for scripts");
     let error = match largest {
         Some(variable) => Diagnostic::error(title, variable.span)

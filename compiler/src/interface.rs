@@ -1,6 +1,8 @@
 //! The border between a script and its firmware: which types cross it, and the canonical text of a
 //! signature, whose hash links the two sides.
 
+use puce_vm::embed::RAM_PREFIX;
+
 use crate::typed::{Parameter, Signature, Type};
 
 /// Whether values of `ty` pass in cells, as an entry point's arguments and any result must.
@@ -31,4 +33,16 @@ fn canonical_type(ty: &Type) -> String {
     let variants: Vec<String> =
         definition.variants.iter().map(|(name, value)| format!("{name}={value}")).collect();
     format!("{}{{{}}}", definition.name, variants.join(","))
+}
+
+/// The bytes of RAM that an interface's `// ram: N` lines lend to a script, or which one is wrong.
+pub fn ram_limit(interface: &str) -> Result<Option<u32>, String> {
+    let lines = interface.trim_start_matches('\u{FEFF}').lines();
+    lines.filter_map(|line| line.strip_prefix(RAM_PREFIX)).try_fold(None, |most, bytes| {
+        let size = bytes
+            .trim()
+            .parse()
+            .map_err(|why| format!("`{RAM_PREFIX}{bytes}` is not a size: {why}"))?;
+        Ok(Some(size).max(most))
+    })
 }

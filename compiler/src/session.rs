@@ -57,6 +57,8 @@ pub struct Attempt {
 pub struct Step {
     /// Its image.
     pub executable: Executable,
+    /// The canonical signature of each firmware function that is declared.
+    pub imports: Vec<String>,
     entry: Kept,
     file: FileId,
     imported: HashMap<String, String>,
@@ -124,8 +126,10 @@ impl Session {
             let mut lowered = lower::lower_keeping(&program, &all);
             let generated = select::generate(std::mem::take(&mut lowered.program), Level::None);
             let executable = generated.map_err(|error| diagnostics = vec![error]).ok()?;
+            let imports = program.imports.into_iter().map(|import| import.canonical).collect();
             Some(Step {
                 executable,
+                imports,
                 entry,
                 file,
                 imported,

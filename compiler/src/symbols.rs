@@ -9,7 +9,7 @@ use crate::index::{Definition, DefinitionId, Index, Kind, ScopeId, Storage};
 use crate::select::{self, Level};
 use crate::source::{Position, Sources};
 use crate::syntax::with_deep_stack;
-use crate::typed::{Function, GlobalId, LocalId, Program};
+use crate::typed::{Function, GlobalId, LocalId, Program, Type};
 use crate::{Checked, lower};
 
 /// The script's files.
@@ -58,6 +58,9 @@ enum Place {
     Flash {
         size: u32,
     },
+    /// Constant text, of which equal pieces are stored once.
+    #[serde(rename = "flash")]
+    FlashText,
     /// A constant that is part of each instruction that uses it.
     Inline,
     Code,
@@ -135,8 +138,7 @@ fn local_place(function: &Function, id: LocalId) -> Place {
     let Some(before) = function.signature.parameters.get(..=id.0) else {
         return Place::Frame { size: ty.size() };
     };
-    let bytes =
-        |ty: &crate::typed::Type| if ty.is_aggregate() { 4 } else { ty.size().next_multiple_of(4) };
+    let bytes = |ty: &Type| if ty.is_aggregate() { 4 } else { ty.size().next_multiple_of(4) };
     // A function that returns an aggregate is first told where to build it.
     let hidden = 4 * u32::from(function.signature.result.is_aggregate());
     let end = hidden + before.iter().map(|parameter| bytes(&parameter.ty)).sum::<u32>();
@@ -210,6 +212,7 @@ impl Builder<'_> {
             (Storage::Constant(_), _) => Place::Flash { size },
             (Storage::Function(_), _) => Place::Code,
             (Storage::Import(_), _) => Place::Firmware,
+            (_, Kind::Const) if definition.ty == Some(Type::Text) => Place::FlashText,
             (_, Kind::Const) => Place::Inline,
             (_, Kind::Struct | Kind::Enum) => Place::Nowhere { size },
             _ => return None,
@@ -229,6 +232,7 @@ impl fmt::Display for Place {
             Place::Struct { offset, size } => (format!("+{offset}, "), size),
             Place::Flash { size } => ("flash, ".to_owned(), size),
             Place::Nowhere { size } => (String::new(), size),
+            Place::FlashText => return f.write_str("flash"),
             Place::Inline => return f.write_str("inline"),
             Place::Code => return f.write_str("code"),
             Place::Firmware => return f.write_str("firmware"),
@@ -258,7 +262,7 @@ impl Node {
 impl fmt::Display for Symbols {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         /// A cell that is wider than this does not widen its column.
-        const WIDEST: usize = 48;
+        const WIDEST: usize = 60;
         let mut rows = vec![["symbol", "type", "place", "at"].map(str::to_owned)];
         self.0.iter().for_each(|file| file.rows("", "", &mut rows));
         let width = |column: usize| {

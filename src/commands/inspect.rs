@@ -32,6 +32,8 @@ enum Stage {
     Tokens,
     /// The syntax tree
     Ast,
+    /// Nested scopes, with each name's type and its place in memory at -O0
+    Symbols,
     /// The intermediate code, before and after optimising
     Ir,
     /// The image's instructions, beside their source lines
@@ -43,6 +45,11 @@ impl Args {
         match self.stage {
             Stage::Tokens => self.syntax(syntax::view::tokens),
             Stage::Ast => self.syntax(syntax::view::tree),
+            Stage::Symbols => {
+                let checked = self.script.source()?.checked();
+                self.show(&puce_compiler::symbols::Symbols::new(&checked))?;
+                self.script.message_format.show(&checked.diagnostics, &checked.sources)
+            }
             Stage::Ir => with_deep_stack(|| self.ir()),
             Stage::Bytecode => {
                 let script = self.script.load()?;

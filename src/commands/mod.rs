@@ -1,6 +1,7 @@
 //! The command line. Each subcommand is one file, with its `Args` and their `run`.
 
 mod boards;
+mod repl;
 mod run;
 mod test;
 mod build;
@@ -39,6 +40,7 @@ enum Command {
     Build(build::Args),
     Run(run::Args),
     Test(test::Args),
+    Repl(repl::Args),
     Boards(boards::Args),
     Interface(interface::Args),
     Completions(completions::Args),
@@ -56,6 +58,7 @@ impl Command {
             Self::Build(args) => args.run(),
             Self::Run(args) => args.run(),
             Self::Test(args) => args.run(),
+            Self::Repl(args) => args.run(),
             Self::Boards(args) => args.run(),
             Self::Interface(args) => args.run(),
             Self::Completions(args) => args.run(),

@@ -115,7 +115,7 @@ impl<'a> Checker<'a> {
                 let (module, shown) = (&self.modules[module.0], &self.index[*id].name);
                 let title = match (module.kind, self.index[*id].visible) {
                     (ModuleKind::Firmware, crate::index::Visible::Everywhere) => {
-                        format!("{} has no `{shown}.{}`", self.board_name(), name.text)
+                        format!("{} has no `{shown}.{}`", self.options.board_name(), name.text)
                     }
                     _ => format!("the module `{shown}` has no `{}`", name.text),
                 };

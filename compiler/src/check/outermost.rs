@@ -54,6 +54,16 @@ impl<'a> Checker<'a> {
         let span = self.modules[main.0].span;
         let function = self.new_procedure("<outermost code>".to_owned(), span.at_start());
         let files = self.files.clone();
+        // In the order written, so that only what needs a later declaration has to wait for it.
+        for id in files
+            .iter()
+            .flat_map(|module| self.modules[module.0].declared.clone())
+            .collect::<Vec<_>>()
+        {
+            if matches!(self.index[id].kind, Kind::Const | Kind::Struct | Kind::Enum) {
+                self.meaning(id, Span::default());
+            }
+        }
         self.elsewhere(main, |this| {
             (this.frame.role, this.frame.function) = (Role::Outermost, Some(function));
             let mut steps = Vec::new();
@@ -227,6 +237,9 @@ impl<'a> Checker<'a> {
     }
 
     fn check_tests(&mut self, module: ModuleId, is_main: bool) {
+        if self.options.test_interface.is_empty() && !self.options.tests {
+            return;
+        }
         let mut titles = std::collections::HashMap::new();
         for item in self.modules[module.0].items {
             let Item::Test(test) = item else { continue };

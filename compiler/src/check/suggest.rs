@@ -106,19 +106,11 @@ impl Checker<'_> {
         format!("did you mean `{}`?", self.index[id].name)
     }
 
-    /// What messages call the board.
-    pub(super) fn board_name(&self) -> String {
-        match self.options.board.as_str() {
-            "" => "this board".to_owned(),
-            name => format!("the board `{name}`"),
-        }
-    }
-
     pub(super) fn unknown_name(&mut self, name: &Name) {
         let text = name.text.as_str();
         if FIRMWARE_MODULES.contains(&text) {
             let error = Diagnostic::error(
-                format!("{} has no `{text}` module", self.board_name()),
+                format!("{} has no `{text}` module", self.options.board_name()),
                 name.span,
             )
             .label("its firmware does not provide this")

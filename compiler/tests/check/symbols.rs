@@ -1,0 +1,60 @@
+//! The index, and the symbols view that is drawn from it.
+
+use puce_compiler::symbols::Symbols;
+
+use crate::check;
+
+const SCRIPT: &str = r#"import sensor
+const LIMIT = 10
+const STEPS: [u8; 3] = [1, 2, 4]
+enum Mode { Off, Heat = 4 }
+struct Reading { valid: bool, at: duration, raw: u16 }
+impl Reading {
+    fn scaled(self, gain: i64, name: string) -> int { self.raw * gain + name.len() }
+}
+var last: Reading
+var mode = Mode.Off
+for step in STEPS {
+    let mode = step * LIMIT
+    if mode > 0 { var line: string<6> = "{mode}"; print(line) }
+}
+print(last.scaled(sensor.read(), "x"), mode)
+"#;
+
+#[test]
+fn scopes_nest_with_types_and_places() {
+    let symbols = Symbols::new(&check(SCRIPT));
+    insta::assert_snapshot!(symbols);
+    let json = serde_json::json!(symbols);
+    let mode = &json[0]["children"][6];
+    assert_eq!(
+        [&mode["name"], &mode["type"], &mode["place"]["region"]],
+        ["mode", "Mode", "globals"]
+    );
+    assert_eq!([&mode["place"]["offset"], &mode["place"]["size"], &mode["line"]], [0, 4, 10]);
+}
+
+#[test]
+fn a_use_refers_to_the_innermost_declaration() {
+    let checked = check(SCRIPT);
+    let line = |span| checked.sources.position(span).line;
+    let uses = checked.index.references.iter().filter(|(_, id)| checked.index[*id].name == "mode");
+    let mut lines: Vec<_> =
+        uses.map(|(span, id)| (line(*span), checked.index[*id].span.map(line))).collect();
+    lines.sort();
+    assert_eq!(lines, [(13, Some(12)), (13, Some(12)), (15, Some(10))]);
+}
+
+#[test]
+fn an_unfinished_member_has_candidates() {
+    let after = |target: &str| {
+        let index = check(&format!("{SCRIPT}{target}.")).index;
+        let member =
+            index.members.iter().find(|member| member.span.start == member.span.end).unwrap();
+        index.candidates(member).map(|id| index[id].name.as_str()).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(after("last"), "scaled valid at raw");
+    assert_eq!(after("Mode"), "Off Heat");
+    assert_eq!(after("gpio"), "write input");
+    assert_eq!(after("sensor"), "read");
+}

@@ -1,0 +1,26 @@
+//! `puce repl`.
+
+use std::path::PathBuf;
+
+use crate::board::Board;
+use crate::{Result, repl, script};
+
+/// Try Puce a line at a time, on the simulator
+///
+/// A bare expression prints its value. Ctrl-C stops what is running, and Ctrl-D leaves.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  puce repl\n  puce repl --board microbit\n  echo '6 * 7' | puce repl"
+)]
+pub struct Args {
+    /// The board whose functions and pins there are; see `puce boards`
+    #[arg(long, value_parser = Board::named)]
+    board: Option<&'static Board>,
+}
+
+impl Args {
+    pub fn run(self) -> Result {
+        let history: Option<PathBuf> = dirs::data_local_dir().map(|data| data.join("puce/history"));
+        repl::run(&script::Target::stock(self.board), history)
+    }
+}

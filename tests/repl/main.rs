@@ -1,0 +1,105 @@
+//! `puce repl`, through a pipe.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+
+fn start() -> Child {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_puce"));
+    command
+        .arg("repl")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap()
+}
+
+/// What a whole session writes on standard output and on standard error.
+fn session(input: impl AsRef<[u8]>) -> (String, String) {
+    let mut repl = start();
+    repl.stdin.take().unwrap().write_all(input.as_ref()).unwrap();
+    let output = repl.wait_with_output().unwrap();
+    assert!(output.status.success());
+    (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+}
+
+#[track_caller]
+fn prints(input: &str, expected: &str) {
+    assert_eq!(session(input), (expected.to_owned(), String::new()));
+}
+
+#[test]
+fn a_bare_expression_prints_its_value() {
+    prints(
+        "6 * 7\nx = 1.5\nx\n\"x is {x}\"\n[1, 2]\nif x > 1 { 1s } else { 2s }",
+        "42\n1.5\nx is 1.5\n[1, 2]\n1s\n",
+    );
+}
+
+#[test]
+fn earlier_lines_never_run_again() {
+    prints(
+        "fn next() -> int { print(\"called\"); 1 }\nvar n = next()\nn += 1\nn\nn\n",
+        "called\n2\n2\n",
+    );
+}
+
+#[test]
+fn text_and_functions_in_variables_persist() {
+    let input = "struct Command { name: string, run: fn(float) -> float }\n\
+                 var all: list<Command, 4>\nall.push(Command { name: \"floor\", run: math.floor })\n\
+                 fn half(x: float) -> float { x / 2 }\nall.push(Command { name: \"half\", run: half })\n\
+                 for command in all { print(command.name, command.run(2.5)) }\n";
+    prints(input, "floor 2.0\nhalf 1.25\n");
+}
+
+#[test]
+fn a_later_declaration_shadows_an_earlier_one() {
+    prints("let a = 1\nfn f() -> int { a }\nlet a = \"two\"\nprint(a, f())\n", "two 1\n");
+}
+
+#[test]
+fn an_entry_may_have_several_lines() {
+    prints(
+        "fn f(n: int) -> int {\r\n  n +\r\n  1\r\n}\r\nif f(1) == 1 {\n  print(1)\n}\nelse {\n  print(2)\n}\n",
+        "2\n",
+    );
+}
+
+#[test]
+fn an_error_or_a_fault_loses_nothing() {
+    let (out, err) = session(b"var n = 1\nn = m\n\xFF\nn += 1; var a = n; var b = 1 / (n - 2)\nprint(n, a)\nb\nvar b = 7\nb\n");
+    assert_eq!(out, "2 2\n7\n");
+    let causes = ["unknown name `m`", "UTF-8", "division by zero", "unknown name `b`"];
+    assert!(causes.iter().all(|cause| err.contains(cause)), "{err}");
+    assert_eq!(err.matches("error:").count(), causes.len(), "{err}");
+}
+
+#[test]
+fn the_chip_and_its_clock_last_the_session() {
+    let (out, _) = session(
+        "gpio.input(2, Pull.None)\nsim.set_pin(2, true)\nsleep(1h)\nprint(gpio.read(2), now() / 1min)\n",
+    );
+    assert_eq!(out, "true 60\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_stops_a_loop_and_keeps_its_work() {
+    let mut repl = start();
+    let (mut input, mut output) =
+        (repl.stdin.take().unwrap(), BufReader::new(repl.stdout.take().unwrap()).lines());
+    writeln!(input, "var n: i64\nloop {{ n += 1; if n == 1 {{ print(\"running\") }} }}").unwrap();
+    assert_eq!(output.next().unwrap().unwrap(), "running");
+    assert!(
+        Command::new("sh")
+            .args(["-c", "kill -INT $0", &repl.id().to_string()])
+            .status()
+            .unwrap()
+            .success()
+    );
+    writeln!(input, "n > 0").unwrap();
+    assert_eq!(output.next().unwrap().unwrap(), "true");
+    drop(input);
+    assert!(repl.wait().unwrap().success());
+}
