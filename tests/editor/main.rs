@@ -24,7 +24,7 @@ fn folder_with(files: &[(&str, &[u8])]) -> TempDir {
 #[test]
 fn the_grammars_know_every_keyword() {
     use puce_compiler::syntax::token::{KEYWORDS, SOFT_KEYWORDS};
-    for grammar in ["vscode/puce.tmLanguage.json", "neovim/syntax/puce.vim"] {
+    for grammar in ["vscode/puce.tmLanguage.json", "neovim/puce.vim"] {
         let text =
             fs::read_to_string(format!("{ROOT}/editors/{grammar}")).unwrap().replace("\\b", " ");
         let words: Vec<_> = text.split(|it: char| !it.is_alphabetic()).collect();

@@ -8,6 +8,13 @@ use crate::source::{Sources, Span};
 /// [`render_all`] shows this many diagnostics and counts the rest.
 pub const MAX_SHOWN: usize = 100;
 
+/// [`render_all`] also stops once the marked lines add up to this many bytes, since drawing a mark
+/// costs as much as its line is long.
+const MAX_SHOWN_BYTES: usize = 200_000;
+
+/// Marks at most this many lines apart share one excerpt.
+const NEAR: u32 = 100;
+
 struct Mark<'a> {
     kind: AnnotationKind,
     span: Span,
@@ -28,11 +35,17 @@ impl Diagnostic {
             span: other.span,
             label: Some(&other.label),
         }));
-        marks.sort_by_key(|mark| (mark.span.file != self.span.file, mark.span.file));
+        let are_near = |a: Span, b: Span| {
+            a.file == b.file && sources.position(a).line.abs_diff(sources.position(b).line) <= NEAR
+        };
+        marks.sort_by_key(|mark| !are_near(mark.span, self.span));
+        let beside = marks.partition_point(|mark| are_near(mark.span, self.span));
+        let (beside, elsewhere) = marks.split_at(beside);
 
-        let files = marks.chunk_by(|a, b| a.span.file == b.span.file);
+        let excerpts =
+            std::iter::once(beside).chain(elsewhere.chunk_by(|a, b| are_near(a.span, b.span)));
         let group = Group::with_title(level.primary_title(&self.title))
-            .elements(files.map(|marks| snippet(sources, marks)))
+            .elements(excerpts.map(|marks| snippet(sources, marks)))
             .elements(self.hint.iter().map(|hint| Level::HELP.with_name("hint").message(hint)));
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         renderer.render(&[group]) + "\n"
@@ -62,11 +75,17 @@ pub fn render_all(diagnostics: &[Diagnostic], sources: &Sources, colour: bool) -
     let mut shown: Vec<_> = diagnostics.iter().enumerate().collect();
     shown.sort_by_key(|(_, diagnostic)| diagnostic.severity);
     shown.truncate(MAX_SHOWN);
+    let mut bytes = 0;
+    shown.retain(|(_, Diagnostic { span, .. })| {
+        let fits = bytes < MAX_SHOWN_BYTES;
+        bytes += sources.file(span.file).line(sources.position(*span).line).len();
+        fits
+    });
     shown.sort_by_key(|&(index, _)| index);
     let mut text: String =
         shown.iter().map(|(_, one)| one.render(sources, colour) + "\n").collect();
-    if diagnostics.len() > MAX_SHOWN {
-        text += &format!("{} more messages are not shown\n", diagnostics.len() - MAX_SHOWN);
+    if diagnostics.len() > shown.len() {
+        text += &format!("{} more messages are not shown\n", diagnostics.len() - shown.len());
     }
     text
 }

@@ -56,10 +56,10 @@ impl<'a> Writer<'a> {
 
     /// Writes a separator. `/* */` comments that came before it, at `original`, still do.
     pub fn separator(&mut self, separator: &str, original: Option<Span>) {
-        while let Some(original) = original.filter(|&it| self.has_comment_before(it))
-            && self.line_ends_before(original) == 0
-        {
-            self.comment(Gap::Space, 0);
+        if let Some(original) = original.filter(|&it| self.line_ends_before(it) == 0) {
+            while self.has_comment_before(original) {
+                self.comment(Gap::Space, 0);
+            }
         }
         self.out.push_str(separator);
     }
@@ -79,7 +79,7 @@ impl<'a> Writer<'a> {
             };
             self.comment(before, place.level + usize::from(place.closes));
             has_own_line |= is_below;
-            let line_follows = self.line_ends_before(span) > 0;
+            let line_follows = !self.has_comment_before(span) && self.line_ends_before(span) > 0;
             gap = if self.source(comment).starts_with("//") {
                 Gap::Line
             } else if has_own_line && !place.closes {

@@ -75,3 +75,10 @@ fn a_flood_is_counted_and_not_shown() {
     assert_eq!((count, text.matches("error:").count()), (MAX_SHOWN + 7, MAX_SHOWN));
     assert!(text.ends_with("7 more messages are not shown\n"));
 }
+
+#[test]
+fn a_place_far_away_has_its_own_excerpt() {
+    insta::assert_snapshot!(
+        rendered("a.puce", &format!("fn f() {{\n{}    end()", "    g()\n".repeat(500))).1
+    );
+}

@@ -149,8 +149,8 @@ impl Parser<'_> {
         let result =
             (self.eat(Kind::Arrow) || self.result_without_arrow()).then(|| self.declared_type());
         // After a broken signature, whether there is a result is unknown too.
-let result = result.or_else(|| self.lost.then(|| self.missing_type()));
-let body = match kind {
+        let result = result.or_else(|| self.lost.then(|| self.missing_type()));
+        let body = match kind {
             FunctionKind::Extern { .. } => {
                 if self.continues_with(Kind::OpenBrace) {
                     let error = Diagnostic::error("an `extern fn` has no body", self.peek().span);

@@ -224,16 +224,16 @@ impl<'a> Parser<'a> {
         path
     }
 
-    /// The `///` lines between the last token and the next.
+    /// The `///` lines between the last token's line and the next token.
     fn doc(&self) -> String {
+        let gap = &self.text[self.last.end as usize..self.peek().span.start as usize];
+        let below = if self.next == 0 { Some(0) } else { gap.find('\n') };
+        let Some(below) = below.filter(|_| gap.contains("///")) else { return String::new() };
         let comments = &self.out.comments;
-        let first = comments.partition_point(|comment| comment.start < self.last.end);
+        let first =
+            comments.partition_point(|comment| comment.start < self.last.end + below as u32);
         let before = comments[first..].iter().take_while(|it| it.end <= self.peek().span.start);
-        let trails_code = |comment: &Span| {
-            self.next > 0
-                && !self.text[self.last.end as usize..comment.start as usize].contains('\n')
-        };
-        let lines = before.skip_while(|comment| trails_code(comment)).filter_map(|comment| {
+        let lines = before.filter_map(|comment| {
             let line = self.text[comment.range()].strip_prefix("///")?;
             (!line.starts_with('/')).then(|| line.strip_prefix(' ').unwrap_or(line).trim_end())
         });

@@ -123,7 +123,8 @@ impl Parser<'_> {
     /// Deals with `i++`, `p->x`, `println!(...)` or `10 ms` after `value`, if one is next.
     pub fn foreign_postfix(&mut self, value: &mut Expr) -> bool {
         let next = self.peek();
-        let written = self.quote(value.span, "x").to_owned();
+
+        let written = self.quote(value.span, "x");
         if let Some(sign) = self.doubled_sign() {
             // `a--b` subtracts a negative.
             let after = self.nth(2);
@@ -146,7 +147,7 @@ impl Parser<'_> {
             Kind::Bang
                 if next.span.start == self.last.end && self.second().is_some_and(Kind::opens) =>
             {
-                let hint = match written.as_str() {
+                let hint = match written {
                     "println" | "print" | "format" => "write `print(\"x is {x}\")`",
                     "panic" => "write `fail(\"why\")`",
                     "assert" | "assert_eq" => "write `assert(a == b)`",

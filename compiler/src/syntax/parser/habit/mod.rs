@@ -10,7 +10,7 @@ use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::syntax::token::Kind;
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     /// Reports the next word and makes it the keyword `meant`.
     pub(super) fn respell(&mut self, meant: Kind, hint: &str) {
         self.resume();
@@ -21,7 +21,7 @@ impl Parser<'_> {
     }
 
     /// The text of `span` for a hint, unless it is too long to help.
-    fn quote<'a>(&'a self, span: Span, otherwise: &'a str) -> &'a str {
+    fn quote(&self, span: Span, otherwise: &'a str) -> &'a str {
         let fits = |text: &&str| (1..=40).contains(&text.len()) && !text.contains('\n');
         Some(&self.text[span.range()]).filter(fits).unwrap_or(otherwise)
     }
