@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::frame::Shared;
 use super::loops::Loop;
 use super::{Routine, Unit, cell_count};
 use crate::ir::{
@@ -40,6 +41,7 @@ pub(super) struct Body<'u, 'a> {
     pub locals: &'a [typed::Local],
     pub places: FxHashMap<LocalId, Place>,
     pub loops: Vec<Loop>,
+    pub shared: Shared,
     /// Where `return` puts its value.
     pub result: Place,
     /// How many aggregates are partly built. One may be the result, which a `return` inside it must
@@ -72,7 +74,7 @@ pub(super) fn function(unit: &mut Unit, id: typed::FunctionId) -> ir::Function {
         body.code.span = function.body.span.at_end();
         body.code.end(Exit::Return(Args::new()));
     }
-    body.code.finish()
+    body.finish()
 }
 
 /// How many cells a call with this result gives.
@@ -105,6 +107,7 @@ impl<'u, 'a> Body<'u, 'a> {
             locals: &[],
             places: FxHashMap::default(),
             loops: Vec::new(),
+            shared: Shared::default(),
             result: Place::Returned,
             open_builds: 0,
         }
@@ -125,7 +128,7 @@ impl<'u, 'a> Body<'u, 'a> {
     /// A new place for a value of this type.
     pub fn temporary(&mut self, ty: &Type) -> Place {
         if ty.is_aggregate() {
-            Place::Memory(self.code.object(ty.size()))
+            Place::Memory(self.object(ty))
         } else {
             Place::Variables((0..cell_count(ty)).map(|_| self.code.variable()).collect())
         }
@@ -205,7 +208,7 @@ impl<'u, 'a> Body<'u, 'a> {
         if !ty.is_aggregate() {
             return cells;
         }
-        let copy = self.code.object(ty.size());
+        let copy = self.object(ty);
         self.write(copy, ty, &cells);
         [copy][..].into()
     }

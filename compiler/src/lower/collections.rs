@@ -32,7 +32,7 @@ impl Body<'_, '_> {
         let (cells, ty) = match (&whole.kind, &whole.ty) {
             // Text that is only ever viewed needs no length in memory and no zeroed room.
             (ExprKind::Format(pieces), &Type::Buffer(capacity)) => {
-                let text = self.code.object(capacity);
+                let text = self.buffer(capacity);
                 let length = self.at(whole.span, |body| body.format(text, capacity, pieces))?;
                 ([text, length][..].into(), &Type::Text)
             }

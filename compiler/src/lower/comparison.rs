@@ -150,5 +150,5 @@ pub(super) fn equal_routine(unit: &mut Unit, ty: &Type, span: Span) -> ir::Funct
     body.code.end(Exit::Return([Value::Number(1)][..].into()));
     body.code.enter(differ);
     body.code.end(Exit::Return([Value::ZERO][..].into()));
-    body.code.finish()
+    body.finish()
 }

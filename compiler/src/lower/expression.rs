@@ -85,21 +85,14 @@ impl Body<'_, '_> {
     fn fill_here(&mut self, place: &Place, expr: &Expr) -> Flow {
         use ExprKind::*;
         match (&expr.kind, place) {
-            (Block(statements), _) => {
-                let Some((last, others)) = statements.split_last() else { return Ok(()) };
-                others.iter().try_for_each(|statement| self.run(statement))?;
-                self.fill(place, last)
-            }
+            (Block(statements), _) => self.block(place, statements, &expr.ty),
             (If(chain, otherwise), _) => self.choose(place, chain, otherwise.as_deref()),
             (Match(subject, arms), _) => self.match_arms(place, subject, arms),
             (Try(body, error, handler), _) => self.try_catch(place, body, *error, handler),
             (And(..) | Or(..), _) => self.truth(place, expr),
             (Print(pieces), _) => self.print(pieces),
             (Append(text, pieces), _) => self.append(text, pieces),
-            (Let(local, value), _) => {
-                let place = self.declare(*local);
-                self.fill(&place, value)
-            }
+            (Let(local, value), _) => self.bind(*local, value),
             (Assign(target, value), _) => self.assign(target, value),
             (Update(update), _) => self.update(update),
             (Loop(condition, body), _) => self.repeat(condition.as_deref(), body),
@@ -213,6 +206,18 @@ impl Body<'_, '_> {
         })
     }
 
+    fn bind(&mut self, local: typed::LocalId, value: &Expr) -> Flow {
+        let place = self.declare(local);
+        if value.ty.is_aggregate() {
+            self.shared.keep();
+        }
+        self.fill(&place, value)?;
+        if value.ty.is_view() {
+            self.shared.keep();
+        }
+        Ok(())
+    }
+
     fn assign(&mut self, target: &Expr, value: &Expr) -> Flow {
         let place = self.place(target)?;
         // Before its initialiser a global is all zero, and nothing may read it.
@@ -227,6 +232,9 @@ impl Body<'_, '_> {
             return self.fill(&place, value);
         }
         let cells = self.value(value)?;
+        if value.ty.is_view() {
+            self.shared.keep();
+        }
         self.store(&place, &target.ty, &cells)
     }
 

@@ -61,7 +61,7 @@ impl Body<'_, '_> {
         if reads_message(catch, error) {
             self.unit.messages.are_read = true;
             let message = self.code.service(Service::CaughtMessage, &[]);
-            cells.extend(self.relocate(message, |body, bytes| body.code.object(bytes)));
+            cells.extend(self.relocate(message, Self::buffer));
         } else {
             cells.extend([Value::ZERO; 2]);
         }

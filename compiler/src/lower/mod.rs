@@ -20,6 +20,7 @@ mod comparison;
 mod constants;
 mod expression;
 mod faults;
+mod frame;
 mod loops;
 mod matching;
 mod tasks;

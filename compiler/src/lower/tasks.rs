@@ -32,7 +32,7 @@ pub(super) fn start_routine(
     }
     body.call_routine(Routine::Function(task), &cells, 0);
     body.code.end(Exit::Return(Args::new()));
-    body.code.finish()
+    body.finish()
 }
 
 impl Body<'_, '_> {

@@ -279,7 +279,7 @@ pub(super) fn print_routine(unit: &mut Unit, ty: &Type, span: Span) -> ir::Funct
     let mut body = Body::new(unit, format!("print {ty}"), span, cell_count(ty), 0);
     body.show_contents(&Sink::Print(Ending::None), ty, &body.params(0, cell_count(ty)));
     body.code.end(Exit::Return(Args::new()));
-    body.code.finish()
+    body.finish()
 }
 
 /// The function that writes a struct or a view. It is called as those of `format.puce` are.
@@ -291,7 +291,7 @@ pub(super) fn write_routine(unit: &mut Unit, ty: &Type, span: Span) -> ir::Funct
     body.show_contents(&sink, ty, &cells[3..]);
     let written = body.get(&end);
     body.code.end(Exit::Return(written));
-    body.code.finish()
+    body.finish()
 }
 
 /// The function that gives the text for a bool, an enum or the kind of a fault.
@@ -316,5 +316,5 @@ pub(super) fn name_routine(unit: &mut Unit, ty: &Type, span: Span) -> ir::Functi
         let text = body.unit.text(name.as_bytes());
         body.code.end(Exit::Return(text));
     }
-    body.code.finish()
+    body.finish()
 }
