@@ -10,6 +10,7 @@ pub mod job;
 mod log;
 pub mod report;
 pub mod resident;
+#[cfg(any(feature = "microbit", feature = "mps2-an386", feature = "riscv32-virt"))]
 pub mod timers;
 
 use puce_vm::{Firmware, Host, Status};
