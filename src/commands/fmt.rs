@@ -77,7 +77,7 @@ fn read_piped(name: &str) -> Result<String> {
 }
 
 /// `path` itself, or the scripts in that folder, leaving out hidden folders and build output.
-fn scripts(path: &Path) -> Vec<Result<PathBuf>> {
+pub(super) fn scripts(path: &Path) -> Vec<Result<PathBuf>> {
     if !path.is_dir() {
         return vec![Ok(path.to_owned())];
     }

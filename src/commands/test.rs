@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::builder::styling::{AnsiColor, Style};
-use walkdir::{DirEntry, WalkDir};
 
 use crate::board::Board;
 use crate::script;
@@ -46,7 +45,7 @@ impl Args {
     pub fn run(self) -> Result {
         let root = self.script.file.clone().unwrap_or_else(|| ".".into());
         let (mut files, mut failed, mut refused) = (0, 0, false);
-        for path in scripts(&root) {
+        for path in super::fmt::scripts(&root) {
             match path.and_then(|path| self.test_file(path, &root)) {
                 Ok(None) => {}
                 Ok(Some(failures)) => (files, failed) = (files + 1, failed + failures),
@@ -129,23 +128,4 @@ impl Args {
         )?;
         Ok(failures.len())
     }
-}
-
-/// `path` itself, or the scripts in that folder, leaving out hidden folders and build output.
-fn scripts(path: &Path) -> Vec<Result<PathBuf>> {
-    if !path.is_dir() {
-        return vec![Ok(path.to_owned())];
-    }
-    let is_searched = |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(name.starts_with('.') || name == "target" || name == "node_modules")
-    };
-    let is_script = |entry: &DirEntry| {
-        entry.file_type().is_file()
-            && entry.path().extension().is_some_and(|it| it == "puce" || it == "algo")
-    };
-    let entries = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_searched);
-    let scripts = entries.filter(|entry| entry.as_ref().map_or(true, is_script));
-    let short = |entry: DirEntry| entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned();
-    scripts.map(|entry| entry.map(short).map_err(Error::refused)).collect()
 }
