@@ -72,6 +72,8 @@ struct Line {
     has_odd_space: bool,
     /// A text has an unclosed `{`; looking for the end of each later one would be quadratic.
     has_open_hole: bool,
+    /// How many tokens and diagnostics there were before its first text.
+    first_text: Option<(usize, usize)>,
 }
 
 impl<'a> Lexer<'a> {
@@ -174,7 +176,7 @@ impl<'a> Lexer<'a> {
             self.refuse(2, "this comment is never closed", hint);
         }
         if rest[..length].contains('\n') {
-            self.line.has_token = false;
+            self.line = Line { indent: self.line.indent, ..Line::default() };
         }
         self.comment(length);
     }
@@ -184,12 +186,31 @@ impl<'a> Lexer<'a> {
         let with_holes = if self.line.has_open_hole { None } else { literal::text_length(rest) };
         self.line.has_open_hole = with_holes.is_none();
         match with_holes.or_else(|| quoted_length(rest, &['"'])) {
-            Some(length) => self.push(Kind::Text, length),
-            None => {
-                let hint = "add a `\"`; text stays on one line, and `\\n` writes a line end";
-                self.invalid(self.rest_of_line().len(), "this text is never closed", hint);
+            Some(length) => {
+                self.line
+                    .first_text
+                    .get_or_insert((self.out.tokens.len(), self.out.diagnostics.len()));
+                self.push(Kind::Text, length);
             }
+            None => self.unclosed_text(),
         }
+    }
+
+    /// Any of the line's quotes may be the odd one, so all that follows the first is given up,
+    /// but for a final `{`, which is probably a block's.
+    fn unclosed_text(&mut self) {
+        if let Some((token, diagnostics)) = self.line.first_text.take() {
+            self.out.tokens.truncate(token + 1);
+            self.out.tokens[token].kind = Kind::Invalid;
+            self.out.diagnostics.truncate(diagnostics);
+        }
+        let line = self.rest_of_line().trim_end();
+        let hint = "add a `\"`; text stays on one line, and `\\n` writes a line end";
+        self.invalid(
+            line.strip_suffix('{').unwrap_or(line).len(),
+            "this text is never closed",
+            hint,
+        );
     }
 
     fn character(&mut self) {

@@ -134,14 +134,25 @@ impl Parser<'_> {
             return entries;
         }
         self.braces(header, role, |parser| {
-            let indent = parser.peek().indent;
+            let Token { indent, starts_line, .. } = parser.peek();
             entries.push(entry(parser));
             let is_arm_with_block = role == Role::Arms && parser.follows_brace();
             if !parser.at(Kind::Comma) && !parser.statement_ends() && !is_arm_with_block {
+                let lacks_only_comma = !parser.lost && role == Role::List && parser.at(Kind::Name);
                 parser.fail(parser.expected("`,` or `}`"));
+                if lacks_only_comma {
+                    return;
+                }
             }
-            if parser.lost {
+            if parser.lost && role == Role::Arms && starts_line {
+                parser.skip(Goal::NextStatement, indent);
+            } else if parser.lost {
                 parser.skip(Goal::NextEntry, indent);
+                while parser.unclosed_braces <= 0
+                    && (parser.eat(Kind::CloseParen) || parser.eat(Kind::CloseBracket))
+                {
+                    parser.skip(Goal::NextEntry, indent);
+                }
             }
             parser.eat(Kind::Comma);
         });
@@ -184,8 +195,10 @@ impl Parser<'_> {
     /// Whether the next token seems to come after the place where `open` should have been closed.
     fn leaves_brackets(&self, open: Token) -> bool {
         let next = self.peek();
-        matches!(next.kind, Kind::End | Kind::OpenBrace | Kind::CloseBrace | Kind::Semicolon)
-            || next.starts_line && (next.indent <= open.indent || next.kind.starts_statement())
+        matches!(
+            next.kind,
+            Kind::End | Kind::OpenBrace | Kind::CloseBrace | Kind::Semicolon | Kind::Arrow
+        ) || next.starts_line && (next.indent <= open.indent || next.kind.starts_statement())
     }
 
     /// list = [ entry { "," entry } [ "," ] ], up to the bracket that closes `open`.
@@ -217,6 +230,10 @@ impl Parser<'_> {
         let close = if open.kind == Kind::OpenParen { ")" } else { "]" };
         let diagnostic = self.expected(&format!("`,` or `{close}`"));
         self.fail(self.explain_named_argument(diagnostic));
+        if self.at(Kind::Mut) || self.at(Kind::Name) && self.second() == Some(Kind::Colon) {
+            // Only the comma before a parameter is missing.
+            return true;
+        }
         self.skip(Goal::NextEntry, open.indent);
         self.eat(Kind::Comma)
     }

@@ -172,7 +172,9 @@ impl Parser<'_> {
                     Kind::Colon | Kind::Comma | Kind::Semicolon | Kind::CloseBrace
                 );
             let has_fields = first == Kind::CloseBrace || first == Kind::Name && ends_name;
-            if self.lost || !is_type && !has_fields {
+            let has_code = first.is_keyword()
+                || matches!(after.kind, Kind::OpenParen | Kind::OpenBracket | Kind::Dot);
+            if self.lost || !has_fields && (!is_type || has_code) {
                 return None;
             }
         }

@@ -80,6 +80,10 @@ impl Parser<'_> {
             _ if self.word() == "test" && self.second() == Some(Kind::Text) => {
                 Item::Test(self.test())
             }
+            _ if self.lacks_fn() => {
+                let name = self.take_name();
+                Item::Function(self.function_after_name(preamble, FunctionKind::Plain, name, false))
+            }
             _ => match self.c_declaration_ahead() {
                 Some(words) => self.c_declaration(preamble, words),
                 None => Item::Statement(self.statement(preamble)),
@@ -129,27 +133,10 @@ impl Parser<'_> {
         is_method: bool,
     ) -> Function {
         self.refuse_generics();
-        let (mut receiver, mut parameters) = (None, Vec::new());
-        if self.continues_with(Kind::OpenParen) {
-            self.bracketed(Role::Suffix, Kind::CloseParen, |parser, open| {
-                parser.list(open, |parser| {
-                    let may_be_self = is_method && receiver.is_none() && parameters.is_empty();
-                    match parser.receiver(may_be_self) {
-                        Some(found) if may_be_self => receiver = Some(found),
-                        Some(Receiver { mutable, name }) => {
-                            parameters.push(Parameter { mutable, name, ty: parser.missing_type() });
-                        }
-                        None => parameters.extend(parser.parameter()),
-                    }
-                })
-            });
-        } else {
-            self.fail(self.expected("`(`").hint("a function with no parameters still has `()`"));
-        }
-        let result =
+        let (receiver, parameters) = self.parameters(is_method);
+        let mut result =
             (self.eat(Kind::Arrow) || self.result_without_arrow()).then(|| self.declared_type());
-        // After a broken signature, whether there is a result is unknown too.
-        let result = result.or_else(|| self.lost.then(|| self.missing_type()));
+        let (is_broken, body_start) = (self.lost, self.out.tokens.len());
         let body = match kind {
             FunctionKind::Extern { .. } => {
                 if self.continues_with(Kind::OpenBrace) {
@@ -162,8 +149,37 @@ impl Parser<'_> {
             }
             _ => Some(self.block(first)),
         };
+        if is_broken && result.is_none() && returns_value(&self.out.tokens[body_start..]) {
+            result = Some(Type { kind: TypeKind::Error, span: name.span });
+        }
         let span = self.since(first.span);
         Function { doc, public, kind, module: None, name, receiver, parameters, result, body, span }
+    }
+
+    fn parameters(&mut self, is_method: bool) -> (Option<Receiver>, Vec<Parameter>) {
+        let (mut receiver, mut parameters) = (None, Vec::new());
+        let mut list = |parser: &mut Self, open| {
+            parser.list(open, |parser| {
+                let may_be_self = is_method && receiver.is_none() && parameters.is_empty();
+                match parser.receiver(may_be_self) {
+                    Some(found) if may_be_self => receiver = Some(found),
+                    Some(Receiver { mutable, name }) => {
+                        parameters.push(Parameter { mutable, name, ty: parser.missing_type() });
+                    }
+                    None => parameters.extend(parser.parameter()),
+                }
+            });
+        };
+        if self.continues_with(Kind::OpenParen) {
+            self.bracketed(Role::Suffix, Kind::CloseParen, list);
+        } else {
+            self.fail(self.expected("`(`").hint("parameters go in `()`, even if there are none"));
+            if !self.line_ends() && !self.at(Kind::Arrow) {
+                list(self, self.peek());
+                self.eat(Kind::CloseParen);
+            }
+        }
+        (receiver, parameters)
     }
 
     /// receiver = [ "mut" ] "self"
@@ -193,6 +209,9 @@ impl Parser<'_> {
 
     /// parameter = [ "mut" ] name ":" type
     fn parameter(&mut self) -> Option<Parameter> {
+        if matches!(self.peek().kind, Kind::OpenBrace | Kind::Arrow) {
+            return None;
+        }
         if self.word() == "void" && self.second() == Some(Kind::CloseParen) {
             self.fail(Diagnostic::error("there is no `void`", self.peek().span).hint("write `()`"));
             self.bump();
@@ -214,7 +233,13 @@ impl Parser<'_> {
             return (name, ty, false);
         }
         let name = self.name(what);
-        if !self.eat_on_line(Kind::Colon) {
+        if self.continues_with(Kind::Name) && self.second() != Some(Kind::Colon)
+            || self.continues_with(Kind::OpenBracket) && self.second() == Some(Kind::Name)
+        {
+            self.report(
+                self.expected("`:`").hint(format!("write `{}:` and then the type", name.text)),
+            );
+        } else if !self.eat_on_line(Kind::Colon) {
             let error = Diagnostic::error(format!("`{}` needs a type", name.text), name.span);
             self.fail(error.hint(format!("write `{}: int`, or another type", name.text)));
             return (name, self.missing_type(), false);
@@ -320,4 +345,11 @@ impl Parser<'_> {
             span: self.since(first.span),
         }
     }
+}
+
+/// Whether a body has `return` with a value, as one written in Python may without saying so.
+fn returns_value(body: &[Token]) -> bool {
+    body.windows(2).any(|pair| {
+        pair[0].kind == Kind::Return && !pair[1].starts_line && pair[1].kind.starts_expression()
+    })
 }

@@ -289,7 +289,10 @@ impl Parser<'_> {
     /// pattern = "_" | bound | [ bound ] ( ".." | "..=" ) [ bound ]
     fn pattern(&mut self) -> Pattern {
         let first = self.peek();
-        let bound = |parser: &mut Self| parser.binary(BinaryOp::BitOr.precedence());
+        let bound = |parser: &mut Self| {
+            let context = Context { in_header: true, ..parser.context };
+            parser.in_context(context, |parser| parser.binary(BinaryOp::BitOr.precedence()))
+        };
         if self.word() == "_" {
             return Pattern { kind: PatternKind::Wildcard, span: self.bump().span };
         }

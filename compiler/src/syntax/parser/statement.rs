@@ -48,6 +48,7 @@ impl Parser<'_> {
             }
             // A statement that starts with a block ends with it, as in Rust.
             Kind::If | Kind::Match | Kind::Try | Kind::OpenBrace => StmtKind::Expr(self.primary()),
+            _ if self.lacks_var() => self.variable_after_keyword(preamble, VariableKind::Var),
             _ => self.foreign_statement().unwrap_or_else(|| self.assignment()),
         };
         Stmt { kind, span: self.since(first.span) }
@@ -97,8 +98,15 @@ impl Parser<'_> {
                 _ => "statements on one line have a `;` between them",
             };
             self.fail(self.expected("the end of the statement").hint(hint));
-            if let Item::Statement(Stmt { kind: kind @ StmtKind::Expr(_), .. }) = item {
-                *kind = StmtKind::Error;
+            // What was read is only the start of what was meant.
+            match item {
+                Item::Statement(Stmt { kind: StmtKind::Variable(variable), .. }) => {
+                    variable.ty = Some(self.missing_type())
+                }
+                Item::Statement(Stmt { kind: kind @ StmtKind::Expr(_), .. }) => {
+                    *kind = StmtKind::Error
+                }
+                _ => {}
             }
         }
         if self.lost && !(another_follows && self.line_ends()) {
@@ -107,11 +115,7 @@ impl Parser<'_> {
     }
 
     /// variable = ( "const" | "let" | "var" ) name [ ":" type ] [ "=" expression ]
-    fn variable(
-        &mut self,
-        Preamble { doc, public, .. }: Preamble,
-        mut kind: VariableKind,
-    ) -> StmtKind {
+    fn variable(&mut self, preamble: Preamble, mut kind: VariableKind) -> StmtKind {
         let keyword = self.bump();
         if self.eat_on_line(Kind::Mut) {
             let span = self.since(keyword.span);
@@ -125,6 +129,11 @@ impl Parser<'_> {
             let error = Diagnostic::error("there are no tuples", self.peek().span);
             self.fail(error.hint("declare one name at a time"));
         }
+        self.variable_after_keyword(preamble, kind)
+    }
+
+    fn variable_after_keyword(&mut self, preamble: Preamble, kind: VariableKind) -> StmtKind {
+        let Preamble { doc, public, .. } = preamble;
         let (name, ty) = match self.c_typed_name() {
             Some((name, ty)) => (name, Some(ty)),
             None => {
@@ -134,10 +143,11 @@ impl Parser<'_> {
         };
         let mut value = self.eat_on_line(Kind::Equals).then(|| self.expression());
         if value.is_none() && (ty.is_none() || kind == VariableKind::Const) {
-            let (keyword, name) = (keyword.kind.symbol(), &name.text);
+            let name = &name.text;
             let hint = match kind {
                 VariableKind::Var => format!("write `var {name} = 0`, or `var {name}: int`"),
-                _ => format!("write `{keyword} {name} = value`"),
+                VariableKind::Let => format!("write `let {name} = value`"),
+                VariableKind::Const => format!("write `const {name} = value`"),
             };
             self.fail(self.expected("`=` and a value").hint(hint));
         }

@@ -18,13 +18,14 @@ impl Parser<'_> {
         let kind = match start.kind {
             Kind::OpenBracket => self.bracketed(Role::Plain, Kind::CloseBracket, |parser, _| {
                 let item = Box::new(parser.ty());
-                if parser.at(Kind::Comma) {
-                    parser.fail(parser.expected("`;`").hint("an array's type is `[T; N]`"));
+                if parser.eat(Kind::Semicolon) {
+                    return TypeKind::Array(item, Box::new(parser.expression()));
                 }
-                match parser.eat(Kind::Semicolon) || parser.eat(Kind::Comma) {
-                    true => TypeKind::Array(item, Box::new(parser.expression())),
-                    false => TypeKind::View(item),
+                if parser.at(Kind::CloseBracket) {
+                    return TypeKind::View(item);
                 }
+                parser.fail(parser.expected("`;` or `]`").hint("an array's type is `[T; N]`"));
+                TypeKind::Error
             }),
             Kind::Fn if self.second() == Some(Kind::OpenParen) => self.nested(Self::function_type),
             Kind::Name if has_angle && matches!(self.word(), "string" | "list") => {
@@ -62,7 +63,16 @@ impl Parser<'_> {
         let ty = self.ty();
         let hint = match self.peek().kind {
             _ if self.line_ends() => return ty,
-            Kind::OpenBracket => "an array's type is `[T; N]`, and a view's is `[T]`",
+            Kind::Semicolon if self.nth(2).kind == Kind::CloseBracket => {
+                let error =
+                    Diagnostic::error("this type lacks its `[`", ty.span.to(self.nth(2).span));
+                self.fail(error.hint("an array's type is `[T; N]`"));
+                self.bump();
+                return Type { kind: TypeKind::Error, ..ty };
+            }
+            Kind::OpenBracket | Kind::CloseBracket => {
+                "an array's type is `[T; N]`, and a view's is `[T]`"
+            }
             Kind::Operator(BinaryOp::Lt) => "only `list<T, N>` and `string<N>` take `<`",
             _ => return ty,
         };

@@ -84,6 +84,35 @@ impl Parser<'_> {
         }
     }
 
+    /// Reports `name(x: int) {`, if it is next.
+    pub fn lacks_fn(&mut self) -> bool {
+        let colon = self.nth(3 + usize::from(self.nth(2).kind == Kind::Mut));
+        let is_function = self.at(Kind::Name)
+            && self.second() == Some(Kind::OpenParen)
+            && colon.kind == Kind::Colon
+            && self.brace_on_line().is_some();
+        if is_function {
+            let error = Diagnostic::error("a function is declared with `fn`", self.peek().span);
+            self.fail(error.hint(format!("write `fn {}(...)`", self.word())));
+        }
+        is_function
+    }
+
+    /// Reports `name: type`, if it is next.
+    pub fn lacks_var(&mut self) -> bool {
+        let ty = self.nth(2);
+        let is_variable = self.at(Kind::Name)
+            && self.second() == Some(Kind::Colon)
+            && !ty.starts_line
+            && matches!(ty.kind, Kind::Name | Kind::OpenBracket);
+        if is_variable {
+            let error =
+                Diagnostic::error("a variable is declared with `var` or `let`", self.peek().span);
+            self.fail(error.hint(format!("write `var {}: ...`", self.word())));
+        }
+        is_variable
+    }
+
     /// How many tokens of a C type come before a name here, as in `unsigned char *p`.
     fn c_type_length(&self) -> Option<usize> {
         const LONGEST: usize = 6;

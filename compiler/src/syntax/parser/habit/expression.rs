@@ -176,7 +176,8 @@ impl Parser<'_> {
 
     /// `c ? a : b` and `a if c else b`
     pub fn refuse_conditional_operator(&mut self, value: Expr) -> Expr {
-        let is_python = self.continues_with(Kind::If)
+        let is_python = self.at(Kind::If)
+            && !self.peek().starts_line
             && !self.follows_brace()
             && self.brace_on_line().is_none();
         if !self.continues_with(Kind::Question) && !is_python {
