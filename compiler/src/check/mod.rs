@@ -186,6 +186,7 @@ pub(crate) fn check(
     }
     diagnostics.sort_by_key(|diagnostic| (diagnostic.span.file, diagnostic.span.start));
     diagnostics.dedup();
+    diagnostics.iter_mut().for_each(|diagnostic| crate::syntax::reword(diagnostic, sources));
     Outcome { program, diagnostics, index }
 }
 

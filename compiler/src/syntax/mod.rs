@@ -4,12 +4,14 @@ mod lexer;
 mod literal;
 mod operator;
 mod parser;
+mod reword;
 pub mod token;
 pub mod tree;
 pub mod view;
 
 pub use lexer::{Lexed, lex};
 pub use parser::algo::{KEYWORDS as ALGO_KEYWORDS, keyword as algo_keyword};
+pub(crate) use reword::reword;
 
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Sources, Span};
