@@ -5,6 +5,7 @@ pub mod commands;
 pub mod error;
 pub mod events;
 pub mod files;
+pub mod flash;
 pub mod interface;
 pub mod profile;
 pub mod lsp;

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use itertools::Itertools;
+
 use crate::board::Board;
 use crate::{Context, Error, Result, files, tools};
 
@@ -17,9 +19,14 @@ const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 /// The path of `board`'s stock firmware, an ELF file. Builds it if the cache lacks it.
 pub fn firmware(board: &Board) -> Result<PathBuf> {
+    firmware_trusting(board, None)
+}
+
+/// As [`firmware`]; with a public key, the firmware runs only scripts signed by it.
+pub fn firmware_trusting(board: &Board, key: Option<[u8; 32]>) -> Result<PathBuf> {
     let cache = cache()?;
     let mut hasher = DefaultHasher::new();
-    SOURCES.hash(&mut hasher);
+    (SOURCES, key).hash(&mut hasher);
     let elf = cache.join(format!("elf/{}-{:016x}.elf", board.name, hasher.finish()));
     if elf.exists() {
         return Ok(elf);
@@ -32,7 +39,7 @@ pub fn firmware(board: &Board) -> Result<PathBuf> {
     if !elf.exists() {
         eprintln!("building the firmware of {}, once, in {}", board.name, cache.display());
         unpack(&cache.join("sources"), |_| true)?;
-        let built = build(board, &cache)?;
+        let built = build(board, key, &cache)?;
         forget_old(&cache.join("elf"));
         files::write(&elf, &files::read(&built)?)?;
     }
@@ -76,9 +83,15 @@ fn vm_workspace(manifest: &[u8]) -> Result<String> {
     Ok(root.to_string())
 }
 
-fn build(board: &Board, cache: &Path) -> Result<PathBuf> {
+fn build(board: &Board, key: Option<[u8; 32]>, cache: &Path) -> Result<PathBuf> {
     let mut cargo = cargo(&cache.join("sources/firmware"), board)?;
     cargo.arg(format!("--package=puce-{}", board.name));
+    if let Some(key) = key {
+        // Cargo notices a new name for certain, and new bytes only by the file's time.
+        let path = cache.join(format!("elf/{:02x}.pub", key.iter().format("")));
+        files::write(&path, &key)?;
+        cargo.arg("--features=puce-runtime/signed").env("PUCE_PUBLIC_KEY", path);
+    }
     // These are meant for the user's own code, most likely for the desktop.
     cargo.env_remove("RUSTFLAGS").env_remove("CARGO_ENCODED_RUSTFLAGS");
     executable(cargo.arg("--target-dir").arg(cache.join("target")))

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use puce_vm::image::TaskRow;
 
+use crate::flash::keys::Key;
 use crate::{Error, Result, script};
 
 /// Compile a script into an image, and report its size and its RAM
@@ -20,6 +21,9 @@ pub struct Args {
     /// Where to write the image [default: beside the script]
     #[arg(short, long, value_name = "OUT.pbc")]
     output: Option<PathBuf>,
+    /// Sign the image with this private key; see `puce keygen`
+    #[arg(long, value_name = "FILE", env = "PUCE_KEY")]
+    key: Option<PathBuf>,
 }
 
 impl Args {
@@ -31,7 +35,10 @@ impl Args {
         if is_input || is_source("puce") || is_source("algo") {
             return Err(Error::Usage(format!("{} is a source; an image ends in .pbc", output.display())));
         }
-        let script = source.compile(self.script.message_format)?;
+        let mut script = source.compile(self.script.message_format)?;
+        if let Some(key) = &self.key {
+            script.signature = Some(Key::read(key)?.sign(&script.image));
+        }
         script.check_fit()?;
         script.write(&output)?;
 

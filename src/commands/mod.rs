@@ -2,8 +2,10 @@
 
 mod boards;
 mod repl;
-mod run;
 mod test;
+mod flash;
+mod keygen;
+pub(crate) mod run;
 mod build;
 mod check;
 mod inspect;
@@ -41,6 +43,9 @@ enum Command {
     Run(run::Args),
     Test(test::Args),
     Repl(repl::Args),
+    Flash(flash::Args),
+    Monitor(flash::MonitorArgs),
+    Keygen(keygen::Args),
     Boards(boards::Args),
     Interface(interface::Args),
     Completions(completions::Args),
@@ -59,6 +64,9 @@ impl Command {
             Self::Run(args) => args.run(),
             Self::Test(args) => args.run(),
             Self::Repl(args) => args.run(),
+            Self::Flash(args) => args.run(),
+            Self::Monitor(args) => args.run(),
+            Self::Keygen(args) => args.run(),
             Self::Boards(args) => args.run(),
             Self::Interface(args) => args.run(),
             Self::Completions(args) => args.run(),

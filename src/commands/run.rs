@@ -43,7 +43,7 @@ pub struct Args {
 }
 
 /// Reads the argument of `--for`.
-pub(super) fn time(text: &str) -> Result<Duration, String> {
+pub(crate) fn time(text: &str) -> Result<Duration, String> {
     let micros = script::microseconds(text)?.try_into().map_err(|_| "it cannot be negative")?;
     Ok(Duration::from_micros(micros))
 }

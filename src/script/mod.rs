@@ -10,6 +10,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use puce_update::signature;
 use puce_vm::image::ImportRow;
 use puce_vm::{Image, LoadError, signature_hash};
 
@@ -27,6 +28,8 @@ use crate::{Context, Error, Result, files};
 pub struct Script {
     /// What the VM loads.
     pub image: Vec<u8>,
+    /// The image's signature, if it has been signed.
+    pub signature: Option<[u8; 64]>,
     /// Its names and lines, unless it was read from an image that has no map beside it.
     pub debug: Option<DebugInfo>,
     /// What it is to run on.
@@ -36,20 +39,29 @@ pub struct Script {
 impl Script {
     /// Reads an image, and the debug map beside it if there is one. Refuses a damaged image.
     pub fn read(path: &Path, target: Target) -> Result<Self> {
-        let image = files::read(path)?;
-        let checksum = Image::parse(&image).context(path.display())?.checksum;
+        let bytes = files::read(path)?;
+        let (signature, image) = signature::split(&bytes);
+        let checksum = Image::parse(image).context(path.display())?.checksum;
         let map = map_path(path);
         let debug = map.exists().then(|| DebugInfo::decode(&files::read(&map)?, checksum));
         let debug = debug.transpose().unwrap_or_else(|why| {
             let _ = writeln!(io::stderr(), "warning: ignoring {}: {why}", map.display());
             None
         });
-        Ok(Self { image, debug, target })
+        Ok(Self { image: image.into(), signature: signature.copied(), debug, target })
+    }
+
+    /// What a file or a board's slot holds: the image, after its signature if it has one.
+    pub fn stored(&self) -> Vec<u8> {
+        match &self.signature {
+            Some(signature) => [&signature::MAGIC[..], signature, &self.image].concat(),
+            None => self.image.clone(),
+        }
     }
 
     /// Writes the image, and its debug map beside it.
     pub fn write(&self, path: &Path) -> Result {
-        files::write(path, &self.image)?;
+        files::write(path, &self.stored())?;
         match &self.debug {
             // A pipe or a device has no place beside it.
             Some(debug) if path.is_file() => files::write(&map_path(path), &debug.encode()?),

@@ -30,10 +30,10 @@ pub fn proof(script: &[u8]) -> Option<Proof> {
     Some(join(signature?, &ed25519_compact::sha512::Hash::hash(image)))
 }
 
-/// The bytes that, put before `image`, make it a script signed by `key`.
+/// The signature of an image.
 #[cfg(feature = "signed")]
-pub fn prefix(key: &ed25519_compact::SecretKey, image: &[u8]) -> [u8; PREFIX_SIZE] {
-    join(&MAGIC, &*key.sign(ed25519_compact::sha512::Hash::hash(image), None))
+pub fn sign(key: &ed25519_compact::SecretKey, image: &[u8]) -> [u8; 64] {
+    *key.sign(ed25519_compact::sha512::Hash::hash(image), None)
 }
 
 /// Checks a proof against a public key.
@@ -46,11 +46,8 @@ pub fn verify(key: &[u8; 32], proof: Option<&Proof>) -> Result<(), Error> {
 }
 
 #[cfg(feature = "signed")]
-fn join<const N: usize>(first: &[u8], second: &[u8]) -> [u8; N] {
-    let mut joined = [0; N];
-    joined[..first.len()].copy_from_slice(first);
-    joined[first.len()..].copy_from_slice(second);
-    joined
+fn join(signature: &[u8; 64], digest: &[u8; 64]) -> Proof {
+    core::array::from_fn(|index| [signature, digest][index / 64][index % 64])
 }
 
 /// Decides which scripts a firmware runs. Without the feature `signed` it is empty and lets all in.

@@ -10,7 +10,7 @@ fn keys(seed: u8) -> KeyPair {
 }
 
 fn signed(seed: u8, image: &[u8]) -> Vec<u8> {
-    [&signature::prefix(&keys(seed).sk, image), image].concat()
+    [&signature::MAGIC[..], &signature::sign(&keys(seed).sk, image), image].concat()
 }
 
 fn trusting() -> Config {

@@ -1,0 +1,58 @@
+//! `puce flash` and `puce monitor`.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use signal_hook::{consts::SIGINT, flag};
+
+use crate::flash::{Desk, Flash, Monitor};
+use crate::{Context, Result};
+
+/// Put a script on a board, start it and show its output
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  puce flash blink.puce --board microbit
+  puce flash --watch
+  puce flash blink.puce --firmware app.elf --port /dev/ttyACM0 --key puce.key")]
+pub struct Args {
+    #[command(flatten)]
+    flash: Flash,
+}
+
+/// Show the output of the script on a board, without disturbing it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  puce monitor --board microbit
+  puce monitor blink.puce --board pico --port /dev/ttyUSB0")]
+pub struct MonitorArgs {
+    #[command(flatten)]
+    monitor: Monitor,
+}
+
+impl Args {
+    pub fn run(self) -> Result {
+        at_this_desk(|desk| self.flash.run(desk))
+    }
+}
+
+impl MonitorArgs {
+    pub fn run(self) -> Result {
+        at_this_desk(|desk| self.monitor.run(desk))
+    }
+}
+
+fn at_this_desk(work: impl FnOnce(&mut Desk<'_>) -> Result) -> Result {
+    // The first Ctrl-C lets a write end, so that no chip is left halted. The second does not.
+    let interrupt = Arc::new(AtomicBool::new(false));
+    flag::register_conditional_default(SIGINT, interrupt.clone())
+        .and_then(|_| flag::register(SIGINT, interrupt.clone()))
+        .context("cannot handle Ctrl-C")?;
+    work(&mut Desk {
+        out: &mut io::stdout(),
+        notes: &mut anstream::stderr(),
+        interrupt: &interrupt,
+        #[cfg(feature = "probe")]
+        probes: &crate::flash::Probes::new(),
+    })
+}

@@ -1,0 +1,271 @@
+//! A board behind a debug probe, through probe-rs.
+
+mod attach;
+mod staged;
+
+use std::ops::Range;
+use std::time::Duration;
+
+use embedded_storage::nor_flash::ReadNorFlash;
+use indicatif::ProgressBar;
+use probe_rs::flashing::{self, DownloadOptions, FlashError, FlashProgress, ProgressEvent};
+pub use probe_rs::probe::list::Lister as Probes;
+use probe_rs::rtt::{self, Rtt};
+use probe_rs::{MemoryInterface, Session};
+use puce_update::protocol::Description;
+use puce_update::{Config, Entry, Slots, State};
+
+use self::attach::{failure, lost, wrong_chip};
+use self::staged::{Plan, Staged};
+use super::elf::Elf;
+use super::{Device, Link, RECONNECT, progress};
+use crate::Result;
+
+/// The bytes read from a chip between two steps of a progress bar.
+const STRIDE: usize = 4096;
+
+/// What a chip's flash holds, compared with a firmware.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Holds {
+    /// That firmware, byte for byte.
+    Same,
+    /// Nothing else: it is blank, or writing that firmware was cut short.
+    Nothing,
+    /// Something that is not ours to overwrite.
+    Other,
+}
+
+/// An attached chip, whose firmware is not known yet.
+pub struct Chip(Session);
+
+impl Chip {
+    /// Attaches to the chip that `link` or else the board names, without resetting it.
+    pub fn attach(link: &Link, board_chip: Option<&str>, probes: &Probes) -> Result<Self> {
+        attach::attach(link, board_chip, probes).map(Self)
+    }
+
+    /// Compares the chip's flash with a firmware.
+    pub fn compare(&mut self, elf: &Elf) -> Result<Holds> {
+        self.check_room(elf)?;
+        let total = elf.contents.iter().map(|(_, bytes)| bytes.len() as u64).sum();
+        let bar = progress::bar("checking the firmware", total);
+        let mut holds = Holds::Same;
+        for (address, bytes) in &elf.contents {
+            for (at, wanted) in (*address..).step_by(STRIDE).zip(bytes.chunks(STRIDE)) {
+                holds = holds.max(compare(&self.read(at, wanted.len())?, wanted));
+                if holds == Holds::Other {
+                    return Ok(holds);
+                }
+                bar.inc(wanted.len() as u64);
+            }
+        }
+        Ok(holds)
+    }
+
+    /// Looks below the slots of `like` for the record of some other Puce firmware.
+    pub fn find_record(&mut self, like: &Elf) -> Result<Option<Config>> {
+        let start = like.contents.iter().map(|(address, _)| *address).min().unwrap_or_default();
+        let end = slot_addresses(&like.config, 0).start;
+        let bar = progress::bar("reading the firmware", end.saturating_sub(start));
+        for at in (start..end).step_by(STRIDE) {
+            let bytes = self.read(at, STRIDE + Config::RECORD_SIZE)?;
+            if let Some(config) = bytes.windows(Config::RECORD_SIZE).find_map(Config::from_record) {
+                return Ok(Some(config));
+            }
+            bar.inc(STRIDE as u64);
+        }
+        Ok(None)
+    }
+
+    /// Writes a firmware, erasing only the sectors that it takes, and leaves the chip halted.
+    pub fn write_firmware(&mut self, elf: &Elf) -> Result {
+        self.check_room(elf)?;
+        let total: u64 = elf.contents.iter().map(|(_, bytes)| bytes.len() as u64).sum();
+        // It is erased, programmed and verified.
+        let bar = progress::bar("writing the firmware", 3 * total);
+        self.program(&elf.contents, false, &bar).map_err(|error| {
+            failure("writing the firmware failed", &error)
+                .with_remedy("check the cable, --board and --chip, and run the same command again")
+        })
+    }
+
+    /// The chip as a board that runs this firmware.
+    pub fn running(self, elf: &Elf) -> Probed {
+        Probed { chip: self, config: elf.config, control_block: elf.rtt, rtt: None }
+    }
+
+    fn check_room(&self, elf: &Elf) -> Result {
+        let target = self.0.target();
+        let in_flash = |address| {
+            let mut regions = target.memory_map.iter().filter_map(|region| region.as_nvm_region());
+            regions.any(|region| region.range.contains(&address))
+        };
+        let sections = elf.contents.iter().map(|(at, bytes)| *at..at + bytes.len() as u64);
+        let slots = [0, 1].map(|slot| slot_addresses(&elf.config, slot));
+        let mut ends = sections.chain(slots).flat_map(|range| [range.start, range.end.max(1) - 1]);
+        match ends.find(|&address| !in_flash(address)) {
+            Some(address) => Err(wrong_chip(format_args!(
+                "the firmware needs flash at {address:#x}, where {} has none",
+                target.name
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn read(&mut self, address: u64, length: usize) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; length];
+        self.0.core(0).and_then(|mut core| core.read(address, &mut bytes)).map_err(lost)?;
+        Ok(bytes)
+    }
+
+    fn program(
+        &mut self,
+        contents: &[(u64, Vec<u8>)],
+        erased: bool,
+        bar: &ProgressBar,
+    ) -> Result<(), FlashError> {
+        let mut loader = self.0.target().flash_loader();
+        contents.iter().try_for_each(|(address, bytes)| loader.add_data(*address, bytes))?;
+        let mut options = DownloadOptions::new();
+        options.skip_erase = erased;
+        options.verify = true;
+        options.progress = advancing(bar);
+        loader.commit(&mut self.0, options)
+    }
+
+    /// The unit in which probe-rs programs at this address.
+    fn page_size(&self, address: u64) -> u64 {
+        let algorithms = self.0.target().flash_algorithms.iter();
+        let sizes = algorithms
+            .map(|algorithm| &algorithm.flash_properties)
+            .filter(|flash| flash.address_range.contains(&address))
+            .map(|flash| u64::from(flash.page_size));
+        sizes.max().unwrap_or(1)
+    }
+}
+
+/// A chip whose firmware is known.
+pub struct Probed {
+    chip: Chip,
+    config: Config,
+    control_block: Option<u64>,
+    rtt: Option<Rtt>,
+}
+
+impl Probed {
+    /// The firmware's terms. The page that holds a slot's marks is never programmed from here.
+    pub fn description(&self) -> Description {
+        let page = self.chip.page_size(slot_addresses(&self.config, 0).start);
+        Description { capacity: self.config.capacity_in_pages(page as u32), ..self.config.into() }
+    }
+
+    fn staged(&mut self) -> Result<Staged<'_>> {
+        Ok(Staged::new(self.chip.0.core(0).map_err(lost)?, self.config.base))
+    }
+
+    fn plan(&mut self, script: &[u8], usable: &dyn Fn(&[u8]) -> bool) -> Result<(Entry, Plan)> {
+        let config = self.config;
+        let mut flash = self.staged()?;
+        let entries = Slots::open(&mut flash, &config)?.entries();
+        let unusable = [0, 1].map(|slot| {
+            entries[slot].filter(|entry| entry.state == State::Good).is_some_and(|entry| {
+                let mut stored = vec![0; entry.length as usize];
+                let read = flash.read(config.script(slot, entry.length).start, &mut stored);
+                read.is_ok() && !usable(&stored)
+            })
+        });
+        let mut slots = Slots::open(&mut flash, &config)?;
+        (0..2).filter(|&slot| unusable[slot]).for_each(|slot| slots.pass_over(slot));
+        let entry = slots.install(script);
+        let plan = flash.finish()?;
+        Ok((entry?, plan))
+    }
+
+    fn restart(&mut self) -> Result<(), probe_rs::Error> {
+        let mut core = self.chip.0.core(0)?;
+        core.reset_and_halt(Duration::from_millis(500))?;
+        self.rtt = None;
+        if let Some(address) = self.control_block {
+            // RAM outlives a reset, and the old control block must not pass for the new one.
+            core.write_word_32(address, 0)?;
+        }
+        core.run()
+    }
+}
+
+impl Device for Probed {
+    fn install(&mut self, script: &[u8], usable: &dyn Fn(&[u8]) -> bool) -> Result<Entry> {
+        // A trial that ended between reading the slots and erasing one would spoil the choice.
+        let halt = Duration::from_millis(500);
+        self.chip.0.core(0).and_then(|mut core| core.reset_and_halt(halt)).map_err(lost)?;
+        let written = self.plan(script, usable).and_then(|(entry, Plan { erase, bytes })| {
+            let bar = progress::bar("writing the script", erase.end - erase.start);
+            flashing::erase(&mut self.chip.0, &mut advancing(&bar), erase.start, erase.end, false)
+                .and_then(|()| self.chip.program(&[(erase.start, bytes)], true, &bar))
+                .map_err(|error| {
+                    failure("writing the script failed", &error).with_remedy(RECONNECT)
+                })?;
+            if !self.entries()?.contains(&Some(entry)) {
+                return Err(puce_update::Error::Mismatch.into());
+            }
+            Ok(entry)
+        });
+        // Whatever happened, the board gets to run what it has.
+        let restarted = self.restart().map_err(lost);
+        written.and_then(|entry| restarted.map(|()| entry))
+    }
+
+    fn entries(&mut self) -> Result<[Option<Entry>; 2]> {
+        let config = self.config;
+        let mut flash = self.staged()?;
+        let entries = Slots::open(&mut flash, &config)?.entries();
+        flash.finish().map(|_| entries)
+    }
+
+    fn output(&mut self) -> Result<Vec<u8>> {
+        let Some(address) = self.control_block else { return Ok(Vec::new()) };
+        let mut core = self.chip.0.core(0).map_err(lost)?;
+        let mut bytes = vec![0; STRIDE];
+        let attached = self.rtt.take().map_or_else(|| Rtt::attach_at(&mut core, address), Ok);
+        let read = attached.and_then(|mut rtt| {
+            let channel = rtt.up_channel(0).ok_or(rtt::Error::ControlBlockNotFound)?;
+            let count = channel.read(&mut core, &mut bytes)?;
+            self.rtt = Some(rtt);
+            Ok(count)
+        });
+        match read {
+            Ok(count) => bytes.truncate(count),
+            Err(rtt::Error::Probe(error)) => return Err(lost(error)),
+            // The firmware is starting, or starting again. The next call attaches afresh.
+            Err(_) => bytes.clear(),
+        }
+        Ok(bytes)
+    }
+}
+
+fn slot_addresses(config: &Config, slot: usize) -> Range<u64> {
+    let start = u64::from(config.base) + u64::from(config.starts[slot]);
+    start..start + u64::from(config.size)
+}
+
+fn advancing(bar: &ProgressBar) -> FlashProgress<'_> {
+    FlashProgress::new(|event| {
+        if let ProgressEvent::Progress { size, .. } = event {
+            bar.inc(size);
+        }
+    })
+}
+
+/// Flash is programmed from low addresses up, so a write cut short leaves a true beginning and a
+/// blank rest. Blank is 0xFF, or 0x00 on some chips and in QEMU.
+fn compare(found: &[u8], wanted: &[u8]) -> Holds {
+    let same = found.iter().zip(wanted).take_while(|(found, wanted)| found == wanted).count();
+    let rest = &found[same..];
+    if rest.is_empty() {
+        Holds::Same
+    } else if rest.iter().all(|&byte| byte == 0xFF) || found.iter().all(|&byte| byte == 0) {
+        Holds::Nothing
+    } else {
+        Holds::Other
+    }
+}

@@ -1,0 +1,29 @@
+//! Flashing, with the product's own code and probe-rs's real nRF51 algorithm, on QEMU's micro:bit.
+
+mod attach;
+mod keys;
+mod probe;
+mod rig;
+mod serial;
+
+/// A script that says who it is, again and again.
+fn ticker(name: &str) -> String {
+    format!("every 20ms {{ print(\"{name}\") }}\n")
+}
+
+/// A script that divides by zero on its line 4, called from line 7.
+const FAULTY: &str = "\
+var parts = 0
+fn share(total: int) -> int {
+    print(\"sharing\")
+    return total / parts
+}
+sleep(1ms)
+print(share(6))
+";
+
+/// A script that prints far faster than any link carries, and what it prints.
+fn flood() -> (&'static str, String) {
+    let lines = (0..400).map(|line| format!("line {line} of many\n"));
+    ("for i in 0..400 { print(\"line {i} of many\") }", lines.collect())
+}

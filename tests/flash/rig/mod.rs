@@ -1,0 +1,127 @@
+//! A micro:bit in QEMU with a probe and a serial line, and a folder of scripts.
+
+mod command;
+mod cortex_m;
+mod gdb;
+mod line;
+mod qemu_probe;
+
+use std::fs;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use probe_rs::probe::list::Accessibility;
+use puce::board::Board;
+use tempfile::TempDir;
+
+pub use self::command::Running;
+use self::cortex_m::CortexM;
+use self::gdb::Gdb;
+pub use self::line::Line;
+pub use self::qemu_probe::lister;
+
+pub const FLASH_SIZE: usize = 256 * 1024;
+pub const SLOTS: [std::ops::Range<usize>; 2] = [0x28000..0x2C000, 0x2C000..0x30000];
+
+/// The stock firmware's ELF file.
+pub fn firmware(key: Option<[u8; 32]>) -> PathBuf {
+    puce::stock::firmware_trusting(Board::named("microbit").unwrap(), key).unwrap()
+}
+
+pub struct Rig {
+    pub line: Line,
+    uart: UnixStream,
+    chip: qemu_probe::Shared,
+    folder: TempDir,
+    _qemu: Qemu,
+}
+
+struct Qemu(Child);
+
+impl Drop for Qemu {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+impl Rig {
+    /// A chip fresh from the factory.
+    pub fn blank() -> Self {
+        Self::start(None)
+    }
+
+    /// A chip that has this firmware already, and no script.
+    pub fn with(firmware: &Path) -> Self {
+        Self::start(Some(firmware))
+    }
+
+    fn start(firmware: Option<&Path>) -> Self {
+        let folder = TempDir::new().unwrap();
+        let mut qemu = Command::new("qemu-system-arm");
+        // No semihosting: a real board has nobody to answer it.
+        qemu.args(["-M", "microbit", "-display", "none", "-monitor", "none", "-S"]);
+        let listeners = ["gdb", "serial"].map(|name| {
+            qemu.arg(format!("-{name}")).arg(format!("unix:{name}"));
+            UnixListener::bind(folder.path().join(name)).unwrap()
+        });
+        qemu.args(firmware.iter().flat_map(|elf| [Path::new("-kernel"), elf]));
+        qemu.current_dir(&folder).stdin(Stdio::null());
+        let qemu = Qemu(qemu.spawn().expect("qemu-system-arm is installed"));
+        let [gdb, uart] = listeners.map(|listener| listener.accept().unwrap().0);
+        let mut chip = CortexM::new(Gdb::new(gdb).unwrap());
+        chip.power_cycle().unwrap();
+        Self { line: Line::new(&uart), uart, chip: Arc::new(Mutex::new(chip)), folder, _qemu: qemu }
+    }
+
+    pub fn chip(&self) -> MutexGuard<'_, CortexM> {
+        self.chip.lock().unwrap()
+    }
+
+    /// The whole of the chip's flash.
+    pub fn flash(&self) -> Vec<u8> {
+        let pages = (0..FLASH_SIZE as u32).step_by(1024);
+        pages.flat_map(|page| self.chip().read(page, 1024).unwrap()).collect()
+    }
+
+    /// Plugs in another serial cable.
+    pub fn new_line(&mut self) {
+        self.line = Line::new(&self.uart);
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn save(&self, name: &str, text: impl AsRef<[u8]>) {
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    /// Starts a command with one probe plugged in. `./name` is in the folder, `PORT` is the serial
+    /// line, and the board is a micro:bit unless the command names a firmware.
+    pub fn puce(&self, command: &str) -> Running {
+        self.puce_with(command, &[Accessibility::Accessible])
+    }
+
+    pub fn puce_with(&self, command: &str, probes: &'static [Accessibility]) -> Running {
+        let board = if command.contains("--firmware") { "" } else { "--board microbit" };
+        let words =
+            command.split_whitespace().chain(board.split_whitespace()).map(|word| {
+                match word.strip_prefix("./") {
+                    Some(name) => self.path(name).display().to_string(),
+                    None if word == "PORT" => self.line.port.clone(),
+                    None => word.into(),
+                }
+            });
+        let chip = self.chip.clone();
+        Running::start(&words.collect::<Vec<_>>(), move || lister(Some(&chip), probes))
+    }
+
+    /// Flashes this text, with more arguments.
+    pub fn send(&self, script: &str, arguments: &str) -> Running {
+        self.save("main.puce", script);
+        self.puce(&format!("flash ./main.puce {arguments}"))
+    }
+}
