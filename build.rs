@@ -27,7 +27,8 @@ fn add(path: &str, list: &mut String) {
         println!("cargo::rerun-if-changed={path}");
     }
     let entries = fs::read_dir(path).unwrap_or_else(|error| panic!("cannot list {path}: {error}"));
-    let mut names: Vec<_> = entries.flatten().filter_map(|e| e.file_name().into_string().ok()).collect();
+    let mut names: Vec<_> =
+        entries.flatten().filter_map(|e| e.file_name().into_string().ok()).collect();
     names.sort();
     for name in names.iter().filter(|&name| name != "target" && !name.starts_with('.')) {
         add(&format!("{path}/{name}"), list);

@@ -45,10 +45,13 @@ impl Decoder {
     /// A decoder for the firmware in this ELF file.
     pub fn new(elf: &[u8]) -> Result<Self> {
         let table = Table::parse(elf).context("cannot read the firmware's defmt table")?;
-        let table = table.filter(|table| table.encoding() == Encoding::Rzcobs).ok_or_else(|| {
-            Error::refused("the firmware does not log through defmt in its default encoding")
-                .with_remedy("link it with `-Tdefmt.x`, and without defmt's `encoding-raw` feature")
-        })?;
+        let table =
+            table.filter(|table| table.encoding() == Encoding::Rzcobs).ok_or_else(|| {
+                Error::refused("the firmware does not log through defmt in its default encoding")
+                    .with_remedy(
+                        "link it with `-Tdefmt.x`, and without defmt's `encoding-raw` feature",
+                    )
+            })?;
         Ok(Self { table, pending: Vec::new(), backtrace: Vec::new() })
     }
 

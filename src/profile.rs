@@ -43,7 +43,9 @@ impl Profile {
             let file = debug.sources.file(file);
             format!("{}:{line}  {}", file.name(), file.line(line).trim())
         });
-        format!("profile of {total} bytecode instructions\n\nfunctions\n{functions}\nlines\n{lines}")
+        format!(
+            "profile of {total} bytecode instructions\n\nfunctions\n{functions}\nlines\n{lines}"
+        )
     }
 }
 

@@ -40,7 +40,8 @@ impl Project {
             None => folder.strip_prefix(&here).unwrap_or(folder).to_owned(),
         };
         let file = folder.join(FILE_NAME);
-        let mut project: Self = toml::from_str(&files::read_text(&file)?).context(file.display())?;
+        let mut project: Self =
+            toml::from_str(&files::read_text(&file)?).context(file.display())?;
         for path in [&mut project.script, &mut project.firmware].into_iter().flatten() {
             *path = folder.join(&path);
         }

@@ -135,7 +135,8 @@ impl Emulator {
     fn ended_early(&mut self) -> Error {
         let mut log = String::new();
         let _ = self.errors.rewind().and_then(|()| self.errors.read_to_string(&mut log));
-        let status = self.process.wait().map_or_else(|e| e.to_string(), |status| status.to_string());
+        let status =
+            self.process.wait().map_or_else(|e| e.to_string(), |status| status.to_string());
         Error::refused(format!("QEMU ended before the script did ({status})\n{log}").trim_end())
     }
 }
@@ -210,7 +211,9 @@ fn job_address(elf: &[u8], size: usize) -> Result<u64> {
     let elf = object::File::parse(elf).context("not an ELF file")?;
     let address = |name| {
         let symbol = elf.symbol_by_name(name).map(|symbol| symbol.address());
-        symbol.ok_or_else(|| Error::refused("only a firmware built on puce-runtime runs under `puce`"))
+        symbol.ok_or_else(|| {
+            Error::refused("only a firmware built on puce-runtime runs under `puce`")
+        })
     };
     let start = address("_puce_scripts_start")?;
     let room = address("_puce_scripts_end")?.saturating_sub(start);

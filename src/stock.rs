@@ -122,7 +122,8 @@ fn cargo(folder: &Path, board: &Board) -> Result<Command> {
 fn executable(cargo: &mut Command) -> Result<PathBuf> {
     let messages = tools::run(cargo, tools::INSTALL_RUST)?;
     let messages = messages.lines().flat_map(serde_json::from_str::<serde_json::Value>);
-    let built: Vec<_> = messages.filter_map(|m| m["executable"].as_str().map(PathBuf::from)).collect();
+    let built: Vec<_> =
+        messages.filter_map(|m| m["executable"].as_str().map(PathBuf::from)).collect();
     let [elf] = built.try_into().map_err(|built: Vec<_>| {
         Error::refused(format!("the firmware's crate has {} executables, not one", built.len()))
             .with_remedy("build it yourself, and name its ELF file")

@@ -31,9 +31,14 @@ impl Args {
         let source = self.script.source()?;
         let output = self.output.unwrap_or_else(|| source.path.with_extension("pbc"));
         let is_source = |extension: &str| output.extension().is_some_and(|e| e == extension);
-        let is_input = output.canonicalize().is_ok_and(|path| source.path.canonicalize().is_ok_and(|input| input == path));
+        let is_input = output
+            .canonicalize()
+            .is_ok_and(|path| source.path.canonicalize().is_ok_and(|input| input == path));
         if is_input || is_source("puce") || is_source("algo") {
-            return Err(Error::Usage(format!("{} is a source; an image ends in .pbc", output.display())));
+            return Err(Error::Usage(format!(
+                "{} is a source; an image ends in .pbc",
+                output.display()
+            )));
         }
         let mut script = source.compile(self.script.message_format)?;
         if let Some(key) = &self.key {

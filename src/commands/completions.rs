@@ -20,7 +20,12 @@ impl Args {
     pub fn run(self) -> Result {
         // The generator panics on a write error, so it does not get standard output itself.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut super::CommandLine::command(), "puce", &mut script);
+        clap_complete::generate(
+            self.shell,
+            &mut super::CommandLine::command(),
+            "puce",
+            &mut script,
+        );
         Ok(io::stdout().write_all(&script)?)
     }
 }

@@ -9,8 +9,10 @@ use crate::{Error, Result, tools};
 
 /// Check for QEMU, Rust targets, a C compiler and debug probes
 #[derive(clap::Args)]
-#[command(after_help = "Compiling and simulating need none of them. The exit status is 1 if a program
-or a target is missing; having no probe plugged in is no failure.")]
+#[command(
+    after_help = "Compiling and simulating need none of them. The exit status is 1 if a program
+or a target is missing; having no probe plugged in is no failure."
+)]
 pub struct Args {}
 
 impl Args {
@@ -30,7 +32,10 @@ impl Args {
             healthy &= show(&boards.join(", "), found)?;
         }
         for (program, (boards, machine)) in machines {
-            healthy &= show(&format!("--qemu {}", boards.join(", ")), version(program, &machine.remedy()))?;
+            healthy &= show(
+                &format!("--qemu {}", boards.join(", ")),
+                version(program, &machine.remedy()),
+            )?;
         }
         let remedy = "run `sudo apt-get install gcc`, or your system's equivalent";
         healthy &= show("--native", version("cc", remedy))?;

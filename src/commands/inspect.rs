@@ -88,7 +88,11 @@ impl Args {
     }
 }
 
-type SyntaxView = fn(&Sources, puce_compiler::source::FileId, bool) -> (String, Vec<puce_compiler::diagnostic::Diagnostic>);
+type SyntaxView = fn(
+    &Sources,
+    puce_compiler::source::FileId,
+    bool,
+) -> (String, Vec<puce_compiler::diagnostic::Diagnostic>);
 
 #[derive(Serialize)]
 struct Optimised {
@@ -98,6 +102,10 @@ struct Optimised {
 
 impl Display for Optimised {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "// before optimising\n\n{}\n// after optimising\n\n{}", self.before, self.after)
+        write!(
+            out,
+            "// before optimising\n\n{}\n// after optimising\n\n{}",
+            self.before, self.after
+        )
     }
 }

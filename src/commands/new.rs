@@ -90,7 +90,8 @@ fn write_firmware(folder: &Path, board: &Board) -> Result {
 
 fn carried(path: &str) -> Result<&'static str> {
     let file = stock::SOURCES.iter().find(|(name, _)| *name == path);
-    str::from_utf8(file.ok_or_else(|| Error::refused(format!("{path} is not carried")))?.1).context(path)
+    str::from_utf8(file.ok_or_else(|| Error::refused(format!("{path} is not carried")))?.1)
+        .context(path)
 }
 
 /// The board's manifest, made the root of a workspace like the one that it came from.
@@ -122,6 +123,7 @@ fn with_own_function(main: &str) -> Result<String> {
         let block = attribute + main[attribute..].find("\nimpl ")?;
         Some(block + main[block..].find('{')? + 1)
     };
-    let body = body().ok_or_else(|| Error::refused("this board's firmware cannot be a template"))?;
+    let body =
+        body().ok_or_else(|| Error::refused("this board's firmware cannot be a template"))?;
     Ok([&main[..body], OWN_FUNCTION, &main[body..]].concat())
 }

@@ -93,7 +93,9 @@ impl Args {
             return if self.count { usage("--count needs --qemu BOARD") } else { Ok(None) };
         };
         if simulated {
-            return usage("--profile, --scenario, --trace and --plot need the simulator, not --qemu");
+            return usage(
+                "--profile, --scenario, --trace and --plot need the simulator, not --qemu",
+            );
         }
         if asked.zip(self.script.board).is_some_and(|(a, b)| a.name != b.name) {
             return usage("--qemu and --board name different boards");

@@ -50,7 +50,8 @@ impl DebugInfo {
 
     /// The innermost of these calls that is outside the library: the one that the user can change.
     pub fn own_frame<'a>(&self, frames: &[Frame<'a>]) -> Option<Frame<'a>> {
-        let is_own = |frame: &&Frame<'_>| !self.sources.file(frame.span.file).name().starts_with('<');
+        let is_own =
+            |frame: &&Frame<'_>| !self.sources.file(frame.span.file).name().starts_with('<');
         frames.iter().find(is_own).or(frames.first()).copied()
     }
 
@@ -58,7 +59,9 @@ impl DebugInfo {
     pub fn explain(&self, fault: &Fault, colour: bool) -> String {
         let frames = self.map.call_chain(&fault.backtrace, fault.kind);
         let mut text = match self.own_frame(&frames) {
-            Some(frame) => Diagnostic::error(&fault.message, frame.span).render(&self.sources, colour),
+            Some(frame) => {
+                Diagnostic::error(&fault.message, frame.span).render(&self.sources, colour)
+            }
             None => format!("error: {}", fault.message),
         };
         text.truncate(text.trim_end().len());

@@ -97,7 +97,8 @@ impl Script {
         }
         let offered: Vec<_> = self.target.signatures().iter().map(|f| signature_hash(f)).collect();
         let rows = ImportRow::table(self.parsed()?.body.imports);
-        match rows.iter().map(|row| ImportRow::read(row).hash).find(|hash| !offered.contains(hash)) {
+        match rows.iter().map(|row| ImportRow::read(row).hash).find(|hash| !offered.contains(hash))
+        {
             Some(hash) => Err(self.load_error(LoadError::MissingFunction(hash))),
             None => Ok(()),
         }

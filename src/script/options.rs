@@ -85,7 +85,10 @@ impl Options {
     pub fn source(&self) -> Result<Source> {
         let path = self.path()?;
         if self.is_image()? {
-            return Err(Error::Usage(format!("{} is an image; this needs a source", path.display())));
+            return Err(Error::Usage(format!(
+                "{} is an image; this needs a source",
+                path.display()
+            )));
         }
         let level = self.level.unwrap_or(Level::Speed);
         Source::read(&path, self.target()?, level)

@@ -38,7 +38,9 @@ impl Target {
             (Some(folder), Some(board)) => stock::build_crate(folder, board)?,
             (Some(folder), None) => {
                 let folder = folder.display();
-                return Err(Error::Usage(format!("building the firmware in {folder} needs --board")));
+                return Err(Error::Usage(format!(
+                    "building the firmware in {folder} needs --board"
+                )));
             }
         };
         let Interface { text, ram } = Interface::read(&firmware)?;

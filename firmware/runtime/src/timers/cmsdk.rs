@@ -7,6 +7,7 @@ const COUNTER_CONTROL: Register = Register(0x4000_0000);
 const COUNTER_VALUE: Register = Register(0x4000_0004);
 const COUNTER_RELOAD: Register = Register(0x4000_0008);
 const ALARM_CONTROL: Register = Register(0x4000_1000);
+const ALARM_VALUE: Register = Register(0x4000_1004);
 const ALARM_RELOAD: Register = Register(0x4000_1008);
 const ALARM_CLEAR: Register = Register(0x4000_100c);
 const ALARM: Alarm = Alarm(9);
@@ -36,8 +37,9 @@ impl Timer for CmsdkTimer {
 
     fn nap(&mut self, ticks: u32) {
         let arm = || {
-            // Writing the reload value also loads the counter.
-            ALARM_RELOAD.write(ticks);
+            // With no reload it rings once. If it reloaded, QEMU would skip on to its second ring.
+            ALARM_RELOAD.write(0);
+            ALARM_VALUE.write(ticks);
             ALARM_CONTROL.write(ENABLE | INTERRUPT);
         };
         ALARM.wait(arm, || {

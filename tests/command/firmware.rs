@@ -1,0 +1,39 @@
+//! The firmware, as it links.
+
+use std::process::Command;
+
+use puce::board::{BOARDS, Board};
+use puce::interface::Interface;
+use puce::stock;
+
+use crate::{QEMU_BOARDS, Ran};
+
+#[test]
+fn the_committed_interfaces_are_those_of_the_firmware() {
+    for board in BOARDS {
+        let built = Interface::read(&stock::firmware(board).unwrap()).unwrap();
+        let remedy = "write it again with `puce interface`";
+        assert_eq!(built.text.trim(), board.interface.trim(), "{}: {remedy}", board.name);
+        assert_eq!(built.ram, Some(board.script_ram), "{}", board.name);
+    }
+}
+
+/// Links `firmware/footprint`, whose panic handler calls a function that does not exist.
+fn link_alone(board: &str, options: &[&str]) -> Ran {
+    let mut cargo = Command::new("cargo");
+    cargo.current_dir("firmware").args(["build", "--locked", "--package=puce-footprint"]);
+    cargo.args(["--target", Board::named(board).unwrap().target]).args(options);
+    // The stock firmware has compiled the same dependencies there.
+    cargo.arg("--target-dir").arg(stock::cache().unwrap().join("target"));
+    cargo.output().unwrap().into()
+}
+
+#[test]
+fn the_vm_brings_no_panic_into_a_firmware() {
+    for board in QEMU_BOARDS {
+        link_alone(board, &["--release"]).says(0, &[]);
+    }
+    link_alone("mps2-an386", &["--profile=size", "--features=small"]).says(0, &[]);
+    link_alone("mps2-an386", &["--release", "--features=canary"])
+        .says(101, &["the_vm_must_not_panic"]);
+}
