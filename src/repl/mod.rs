@@ -81,6 +81,7 @@ impl Repl<'_> {
             imports: step.imports.clone(),
         };
         let script = Script {
+            signature: None,
             image: step.executable.image.clone(),
             debug: Some(debug),
             target: self.target.clone(),
