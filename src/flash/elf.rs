@@ -10,6 +10,7 @@ use puce_update::Config;
 use crate::{Context, Error, Result, files};
 
 /// A firmware that takes scripts.
+#[cfg_attr(not(feature = "probe"), expect(dead_code, reason = "most of it is for a probe"))]
 pub struct Elf {
     /// Where it came from.
     pub path: PathBuf,
@@ -19,6 +20,8 @@ pub struct Elf {
     pub contents: Vec<(u64, Vec<u8>)>,
     /// Its slots, RAM and key.
     pub config: Config,
+    /// The address of their record.
+    pub record: u64,
     /// The address of its RTT control block.
     pub rtt: Option<u64>,
     /// The checksum of its machine code, as it reports over a serial line.
@@ -36,8 +39,8 @@ impl Elf {
         let bytes_at = |start, length| {
             file.sections().filter(is_loaded).find_map(|s| s.data_range(start, length).ok()?)
         };
-        let config = address(Config::SYMBOL)
-            .and_then(|at| Config::from_record(bytes_at(at, Config::RECORD_SIZE as u64)?))
+        let (record, config) = address(Config::SYMBOL)
+            .and_then(|at| Some((at, Config::from_record(bytes_at(at, Config::RECORD_SIZE as u64)?)?)))
             .ok_or_else(|| {
                 Error::refused(format_args!("{name} does not say where its script slots are"))
                     .with_remedy("add `puce_update::publish!(CONFIG)` to it: see docs/updates.md")
@@ -46,7 +49,7 @@ impl Elf {
             bytes_at(start, end.checked_sub(start)?).map(puce_update::checksum)
         });
         let (contents, rtt) = (contents(&file), address("_SEGGER_RTT"));
-        Ok(Self { path: path.into(), bytes, contents, config, rtt, build })
+        Ok(Self { path: path.into(), bytes, contents, config, record, rtt, build })
     }
 }
 

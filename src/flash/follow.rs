@@ -92,13 +92,14 @@ impl Follower {
         }
         // A log full of old lines would have no room for the new script's first.
         self.read_log()?;
+        self.events.clear();
         let Connection { device, terms, .. } = &mut self.connection;
         let Entry { sequence, length, .. } =
             device.install(&bytes, &|stored| terms.check(stored, &[]).is_ok())?;
         let signed = if script.signature.is_some() { ", signed" } else { "" };
-        let seconds = began.elapsed().as_secs_f32();
+        let time = began.elapsed().as_millis();
         desk.note(format_args!(
-            "flashed script {sequence} ({length} bytes{signed}) in {seconds:.2} s"
+            "flashed script {sequence} ({length} bytes{signed}) in {time} ms"
         ));
 
         if self.trial.is_some() {
@@ -230,7 +231,8 @@ impl Follower {
         let sequence = trial.sequence;
         let ours = entries.iter().flatten().find(|entry| entry.sequence == sequence);
         let reason = match ours.map(|entry| entry.state) {
-            Some(State::New | State::Tried) if Instant::now() < trial.deadline => {
+            // Flash that is being written can read as empty through a probe.
+Some(State::New | State::Tried) | None if Instant::now() < trial.deadline => {
                 trial.next_look = Instant::now() + TRIAL_POLL;
                 return Ok(Ok(()));
             }

@@ -4,7 +4,7 @@ use std::fs;
 
 use puce_update::{Config, RamFlash, Slots};
 
-use crate::rig::{Rig, SLOTS, firmware};
+use crate::rig::{FLASH_SIZE, Rig, SLOTS, firmware};
 use crate::{FAULTY, flood, ticker};
 
 /// Prints its name and ends, which also ends its trial.
@@ -44,10 +44,18 @@ fn another_firmware_stays_unless_the_user_says_otherwise() {
     let rig = Rig::blank();
     // A stack pointer, a reset vector and an endless loop.
     rig.chip().plant(0, &[0, 0x40, 0, 0x20, 9, 0, 0, 0, 0xFE, 0xE7]).unwrap();
+    rig.chip().power_cycle().unwrap();
     let before = rig.flash();
     rig.send(&greeter("new"), "").end().says(1, &["other than", "--replace-firmware"]);
     assert!(rig.flash() == before && rig.chip().resets == 0);
     assert_eq!(rig.send(&greeter("new"), "--replace-firmware").end().says(0, &[]).out, "new\n");
+}
+
+#[test]
+fn flash_that_reads_as_zeros_may_be_protected_and_is_not_taken_for_blank() {
+    let rig = Rig::blank();
+    rig.chip().plant(0, &vec![0; FLASH_SIZE]).unwrap();
+    rig.send(&greeter("new"), "").end().says(1, &["other than", "--replace-firmware"]);
 }
 
 #[test]
@@ -112,12 +120,12 @@ fn a_cable_pulled_at_any_step_of_an_update_loses_nothing() {
     let rig = with_good_script();
     // A script of two pages, so that one pull falls between them.
     let script = format!("fail(\"{}\")", "x".repeat(1200));
-    // There are 18 routines to erase the slot, then 4 to program it.
-    for routines in [1, 2, 9, 17, 19, 20, 21, 22] {
+    // There are 18 routines to erase the slot, one to start programming, and one for each page.
+    for routines in [1, 2, 9, 17, 19, 20] {
         rig.chip().routines_left = Some(routines);
         rig.send(&script, "").end().says(1, &["check the cable", "last good script"]);
         rig.chip().power_cycle().unwrap();
-        rig.puce("monitor").stop_at("old\n");
+        assert_eq!(rig.puce("monitor").stop_at("has ended").out, "old\n", "{routines}");
     }
     assert_eq!(rig.send(&greeter("new"), "").end().says(0, &[]).out, "new\n");
 }

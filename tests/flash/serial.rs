@@ -3,6 +3,7 @@
 use std::fs;
 use std::sync::atomic::Ordering::Relaxed;
 
+use object::{Object, ObjectSymbol};
 use puce::flash::keys::Key;
 
 use crate::keys::{puce, test_key};
@@ -122,7 +123,8 @@ fn a_silent_or_missing_port_gets_its_remedy() {
 #[test]
 fn a_firmware_with_a_key_takes_only_what_it_signed() {
     let keys = tempfile::TempDir::new().unwrap();
-    let rig = Rig::with(&firmware(Some(test_key(keys.path()).public())));
+    let firmware = firmware(Some(test_key(keys.path()).public()));
+    let rig = Rig::with(&firmware);
     test_key(&rig.path(""));
     Key::create(&rig.path("wrong.key")).unwrap();
     rig.send("print(\"one\")", "--port PORT --key ./right.key").end().says(0, &["signed"]);
@@ -133,6 +135,11 @@ fn a_firmware_with_a_key_takes_only_what_it_signed() {
         .end()
         .says(1, &["not signed by the key"]);
     assert!(rig.flash() == before);
+
+    // QEMU's RAM starts as zeros, and the stack must have left some of them above the statics.
+    let elf = fs::read(&firmware).unwrap();
+    let statics_end = object::File::parse(&*elf).unwrap().symbol_by_name("_stack_end").unwrap().address();
+    assert_eq!(rig.chip().read(statics_end as u32, 384).unwrap(), [0; 384]);
 
     // Whoever flashes an image that was signed elsewhere needs no key.
     assert_eq!(puce(&rig.path(""), "build main.puce --key right.key").0, 0);

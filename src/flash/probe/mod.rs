@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use embedded_storage::nor_flash::ReadNorFlash;
 use indicatif::ProgressBar;
+use probe_rs::config::FlashProperties;
 use probe_rs::flashing::{self, DownloadOptions, FlashError, FlashProgress, ProgressEvent};
 pub use probe_rs::probe::list::Lister as Probes;
 use probe_rs::rtt::{self, Rtt};
@@ -19,10 +20,11 @@ use self::attach::{failure, lost, wrong_chip};
 use self::staged::{Plan, Staged};
 use super::elf::Elf;
 use super::{Device, Link, RECONNECT, progress};
-use crate::Result;
+use crate::{Error, Result};
 
 /// The bytes read from a chip between two steps of a progress bar.
 const STRIDE: usize = 4096;
+const TO_HALT: Duration = Duration::from_millis(500);
 
 /// What a chip's flash holds, compared with a firmware.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,8 +53,9 @@ impl Chip {
         let bar = progress::bar("checking the firmware", total);
         let mut holds = Holds::Same;
         for (address, bytes) in &elf.contents {
+            let erased = self.flash_at(*address).map_or(0xFF, |flash| flash.erased_byte_value);
             for (at, wanted) in (*address..).step_by(STRIDE).zip(bytes.chunks(STRIDE)) {
-                holds = holds.max(compare(&self.read(at, wanted.len())?, wanted));
+                holds = holds.max(compare(&self.read(at, wanted.len())?, wanted, erased));
                 if holds == Holds::Other {
                     return Ok(holds);
                 }
@@ -77,7 +80,7 @@ impl Chip {
         Ok(None)
     }
 
-    /// Writes a firmware, erasing only the sectors that it takes, and leaves the chip halted.
+    /// Writes a firmware, erasing only the sectors that it takes, and starts it.
     pub fn write_firmware(&mut self, elf: &Elf) -> Result {
         self.check_room(elf)?;
         let total: u64 = elf.contents.iter().map(|(_, bytes)| bytes.len() as u64).sum();
@@ -86,12 +89,13 @@ impl Chip {
         self.program(&elf.contents, false, &bar).map_err(|error| {
             failure("writing the firmware failed", &error)
                 .with_remedy("check the cable, --board and --chip, and run the same command again")
-        })
+        })?;
+        self.restart(elf.rtt).map_err(lost)
     }
 
     /// The chip as a board that runs this firmware.
     pub fn running(self, elf: &Elf) -> Probed {
-        Probed { chip: self, config: elf.config, control_block: elf.rtt, rtt: None }
+        Probed { chip: self, config: elf.config, record: elf.record, control_block: elf.rtt, rtt: None }
     }
 
     fn check_room(&self, elf: &Elf) -> Result {
@@ -133,14 +137,23 @@ impl Chip {
         loader.commit(&mut self.0, options)
     }
 
-    /// The unit in which probe-rs programs at this address.
-    fn page_size(&self, address: u64) -> u64 {
+    /// How probe-rs programs at this address. If it has a choice, the way with the largest pages.
+    fn flash_at(&self, address: u64) -> Option<&FlashProperties> {
         let algorithms = self.0.target().flash_algorithms.iter();
-        let sizes = algorithms
+        algorithms
             .map(|algorithm| &algorithm.flash_properties)
             .filter(|flash| flash.address_range.contains(&address))
-            .map(|flash| u64::from(flash.page_size));
-        sizes.max().unwrap_or(1)
+            .max_by_key(|flash| flash.page_size)
+    }
+
+    fn restart(&mut self, control_block: Option<u64>) -> Result<(), probe_rs::Error> {
+        let mut core = self.0.core(0)?;
+        core.reset_and_halt(TO_HALT)?;
+        if let Some(address) = control_block {
+            // RAM outlives a reset, and the old control block must not pass for the new one.
+            core.write_word_32(address, 0)?;
+        }
+        core.run()
     }
 }
 
@@ -148,6 +161,8 @@ impl Chip {
 pub struct Probed {
     chip: Chip,
     config: Config,
+    /// The address of the firmware's record.
+    record: u64,
     control_block: Option<u64>,
     rtt: Option<Rtt>,
 }
@@ -155,8 +170,8 @@ pub struct Probed {
 impl Probed {
     /// The firmware's terms. The page that holds a slot's marks is never programmed from here.
     pub fn description(&self) -> Description {
-        let page = self.chip.page_size(slot_addresses(&self.config, 0).start);
-        Description { capacity: self.config.capacity_in_pages(page as u32), ..self.config.into() }
+        let page = self.chip.flash_at(slot_addresses(&self.config, 0).start).map_or(1, |flash| flash.page_size);
+        Description { capacity: self.config.capacity_in_pages(page), ..self.config.into() }
     }
 
     fn staged(&mut self) -> Result<Staged<'_>> {
@@ -181,23 +196,25 @@ impl Probed {
         Ok((entry?, plan))
     }
 
-    fn restart(&mut self) -> Result<(), probe_rs::Error> {
-        let mut core = self.chip.0.core(0)?;
-        core.reset_and_halt(Duration::from_millis(500))?;
-        self.rtt = None;
-        if let Some(address) = self.control_block {
-            // RAM outlives a reset, and the old control block must not pass for the new one.
-            core.write_word_32(address, 0)?;
+    /// Halts the chip at a moment when its flash can be read. An RP2040's cannot be just after a
+    /// reset or during a write, and both slots would seem empty.
+    fn halt(&mut self) -> Result {
+        for _ in 0..100 {
+            self.chip.0.core(0).and_then(|mut core| core.halt(TO_HALT)).map_err(lost)?;
+            if self.chip.read(self.record, Config::RECORD_SIZE)? == self.config.record() {
+                return Ok(());
+            }
+            self.chip.0.core(0).and_then(|mut core| core.run()).map_err(lost)?;
+            std::thread::sleep(Duration::from_millis(10));
         }
-        core.run()
+        Err(Error::refused("the firmware is no longer on the chip").with_remedy(RECONNECT))
     }
 }
 
 impl Device for Probed {
     fn install(&mut self, script: &[u8], usable: &dyn Fn(&[u8]) -> bool) -> Result<Entry> {
         // A trial that ended between reading the slots and erasing one would spoil the choice.
-        let halt = Duration::from_millis(500);
-        self.chip.0.core(0).and_then(|mut core| core.reset_and_halt(halt)).map_err(lost)?;
+        self.halt()?;
         let written = self.plan(script, usable).and_then(|(entry, Plan { erase, bytes })| {
             let bar = progress::bar("writing the script", erase.end - erase.start);
             flashing::erase(&mut self.chip.0, &mut advancing(&bar), erase.start, erase.end, false)
@@ -211,7 +228,8 @@ impl Device for Probed {
             Ok(entry)
         });
         // Whatever happened, the board gets to run what it has.
-        let restarted = self.restart().map_err(lost);
+        self.rtt = None;
+        let restarted = self.chip.restart(self.control_block).map_err(lost);
         written.and_then(|entry| restarted.map(|()| entry))
     }
 
@@ -257,13 +275,13 @@ fn advancing(bar: &ProgressBar) -> FlashProgress<'_> {
 }
 
 /// Flash is programmed from low addresses up, so a write cut short leaves a true beginning and a
-/// blank rest. Blank is 0xFF, or 0x00 on some chips and in QEMU.
-fn compare(found: &[u8], wanted: &[u8]) -> Holds {
+/// blank rest. Zeros are not blank unless erasing makes them: protected flash can read as zeros.
+fn compare(found: &[u8], wanted: &[u8], erased: u8) -> Holds {
     let same = found.iter().zip(wanted).take_while(|(found, wanted)| found == wanted).count();
     let rest = &found[same..];
     if rest.is_empty() {
         Holds::Same
-    } else if rest.iter().all(|&byte| byte == 0xFF) || found.iter().all(|&byte| byte == 0) {
+    } else if rest.iter().all(|&byte| byte == erased) {
         Holds::Nothing
     } else {
         Holds::Other

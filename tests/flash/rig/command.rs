@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use clap::{CommandFactory, FromArgMatches};
 use puce::flash::{Desk, Flash, Monitor, Probes};
 
-const PATIENCE: Duration = Duration::from_secs(900);
+const PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(clap::Parser)]
 enum Command {
@@ -81,13 +81,17 @@ impl Running {
         let began = Instant::now();
         loop {
             let is_over = self.thread.is_finished() || began.elapsed() > PATIENCE;
-            let (out, notes) = (self.out.get(), self.notes.get());
+            let (out, notes) = (self.out.get(), self.notes());
             if out.contains(text) || notes.contains(text) {
                 return self;
             }
             assert!(!is_over, "`{text}` never came:\n{out}\n{notes}");
             thread::sleep(Duration::from_millis(1));
         }
+    }
+
+    pub fn notes(&self) -> String {
+        self.notes.get()
     }
 
     /// Forgets what has been printed and noted so far.

@@ -37,7 +37,7 @@ impl CortexM {
     pub fn new(gdb: Gdb) -> Self {
         Self {
             gdb,
-            halted: false,
+            halted: true,
             was_reset: false,
             control: 0,
             data: 0,
@@ -86,11 +86,15 @@ impl CortexM {
         }
         self.gdb.pause()?;
         let result = access(self);
-        // With no vector table a real core locks up, which QEMU takes for a reason to abort.
-        if !self.halted && !matches!(self.gdb.read(4, 4)?[..], [0, 0, 0, 0] | [.., 0xFF]) {
+        if !self.halted && self.can_run()? {
             self.gdb.resume()?;
         }
         result
+    }
+
+    /// With no vector table a real core locks up, which QEMU takes for a reason to abort.
+    fn can_run(&mut self) -> io::Result<bool> {
+        Ok(!matches!(self.gdb.register(PC)?, 0 | 0xFFFF_FFFE))
     }
 
     fn read_register(&mut self, address: u32) -> u32 {
@@ -134,7 +138,9 @@ impl CortexM {
         if control & HALT == HALT {
             self.halt(if self.halted { 0 } else { BY_REQUEST });
         } else if self.halted && control & STEP == STEP {
-            self.gdb.step()?;
+            if self.can_run()? {
+                self.gdb.step()?;
+            }
             self.halt(BY_REQUEST);
         } else if std::mem::take(&mut self.halted) && self.gdb.register(PC)? >= RAM {
             // A flash routine returns to a BKPT, which QEMU would turn into a HardFault. Waiting

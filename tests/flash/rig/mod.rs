@@ -50,6 +50,8 @@ impl Drop for Qemu {
 impl Rig {
     /// A chip fresh from the factory.
     pub fn blank() -> Self {
+        // Built now, so that no command is kept waiting for it.
+        firmware(None);
         Self::start(None)
     }
 
@@ -72,6 +74,8 @@ impl Rig {
         let qemu = Qemu(qemu.spawn().expect("qemu-system-arm is installed"));
         let [gdb, uart] = listeners.map(|listener| listener.accept().unwrap().0);
         let mut chip = CortexM::new(Gdb::new(gdb).unwrap());
+        // QEMU's flash starts as zeros, where a chip's is erased.
+        chip.plant(0, &vec![0xFF; FLASH_SIZE]).unwrap();
         chip.power_cycle().unwrap();
         Self { line: Line::new(&uart), uart, chip: Arc::new(Mutex::new(chip)), folder, _qemu: qemu }
     }

@@ -3,6 +3,8 @@
 //! Signing the digest, rather than the image, lets a board turn a script down on its [`Proof`]
 //! alone, before it has stopped or erased anything.
 
+#[cfg(feature = "signed")]
+use ed25519_compact::{PublicKey, SecretKey, Signature, sha512::Hash};
 use embedded_storage::nor_flash::NorFlash;
 
 use crate::{Error, Slots};
@@ -27,22 +29,26 @@ pub fn split(script: &[u8]) -> (Option<&[u8; 64]>, &[u8]) {
 #[cfg(feature = "signed")]
 pub fn proof(script: &[u8]) -> Option<Proof> {
     let (signature, image) = split(script);
-    Some(join(signature?, &ed25519_compact::sha512::Hash::hash(image)))
+    Some(join(signature?, &Hash::hash(image)))
 }
 
 /// The signature of an image.
 #[cfg(feature = "signed")]
-pub fn sign(key: &ed25519_compact::SecretKey, image: &[u8]) -> [u8; 64] {
-    *key.sign(ed25519_compact::sha512::Hash::hash(image), None)
+pub fn sign(key: &SecretKey, image: &[u8]) -> [u8; 64] {
+    *key.sign(Hash::hash(image), None)
 }
 
 /// Checks a proof against a public key.
 #[cfg(feature = "signed")]
 pub fn verify(key: &[u8; 32], proof: Option<&Proof>) -> Result<(), Error> {
     let (signature, digest) = proof.ok_or(Error::Unsigned)?.split_at(64);
-    ed25519_compact::Signature::from_slice(signature)
-        .and_then(|signature| ed25519_compact::PublicKey::new(*key).verify(digest, &signature))
-        .map_err(|_| Error::BadSignature)
+    let signature = Signature::from_slice(signature).map_err(|_| Error::BadSignature)?;
+    // Used where it lies, the state takes a kilobyte less of the stack than in `PublicKey::verify`.
+    let Ok(state) = &mut PublicKey::new(*key).verify_incremental(&signature) else {
+        return Err(Error::BadSignature);
+    };
+    state.absorb(digest);
+    state.verify().map_err(|_| Error::BadSignature)
 }
 
 #[cfg(feature = "signed")]
@@ -77,11 +83,7 @@ impl Gate {
         length: u32,
     ) -> Result<(), Error> {
         let Some(key) = slots.config.key() else { return Ok(()) };
-        let (signature, image) = slots.split(slot, length)?;
-        let signature = signature.ok_or(Error::Unsigned)?;
-        let mut hash = ed25519_compact::sha512::Hash::new();
-        slots.scan(image, &mut |bytes| hash.update(bytes))?;
-        self.admit(Some(key), Some(&join(&signature, &hash.finalize())))
+        self.admit(Some(key), Some(&slots.proof(slot, length)?))
     }
 }
 
@@ -97,6 +99,17 @@ impl Gate {
 }
 
 impl<F: NorFlash> Slots<F> {
+    /// As [`proof`], for the script in a slot. It is off the stack before the check begins.
+    #[cfg(feature = "signed")]
+    #[inline(never)]
+    fn proof(&mut self, slot: usize, length: u32) -> Result<Proof, Error> {
+        let (signature, image) = self.split(slot, length)?;
+        let signature = signature.ok_or(Error::Unsigned)?;
+        let mut hash = Hash::new();
+        self.scan(image, &mut |bytes| hash.update(bytes))?;
+        Ok(join(&signature, &hash.finalize()))
+    }
+
     /// As [`split`], for the script in a slot: the image is given by its flash offsets.
     pub(crate) fn split(
         &mut self,

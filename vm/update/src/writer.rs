@@ -21,7 +21,12 @@ impl Writer {
     pub fn begin<F: NorFlash>(slots: &mut Slots<F>, length: u32, crc: u32) -> Result<Self, Error> {
         slots.check_fits(length)?;
         let slot = slots.spare();
-        let sequence = slots.entries[1 - slot].map_or(1, |kept| kept.sequence.wrapping_add(1));
+        let after = |slot: usize| slots.entries[slot].map(|entry| entry.sequence.wrapping_add(1));
+        // It must be newer than the script that stays, and should not repeat a number just used.
+        let sequence = match (after(1 - slot), after(slot)) {
+            (Some(kept), Some(spare)) if spare.wrapping_sub(kept) < 1 << 30 => spare,
+            (kept, spare) => kept.or(spare).unwrap_or(1),
+        };
         slots.erase(slot)?;
         Ok(Self { slot, sequence, length, crc, received: 0, pending: ERASED })
     }

@@ -37,6 +37,9 @@ pub trait Resident: Host + Firmware {
     fn nap_until(&mut self, deadline: u64) -> impl Future<Output = ()>;
 }
 
+/// Whether [`with_key`] adds a key. Checking a signature takes about 5 KiB of the stack.
+pub const HAS_KEY: bool = cfg!(feature = "signed");
+
 /// With the feature `signed`, adds the public key in the file that `PUCE_PUBLIC_KEY` names.
 pub const fn with_key(config: Config) -> Config {
     #[cfg(feature = "signed")]

@@ -41,6 +41,16 @@ fn the_reason_for_a_rollback_outlives_a_reset() {
 }
 
 #[test]
+fn a_failed_script_keeps_its_number_to_itself() {
+    let mut updater = boot(&Nor::blank(), &CONFIG);
+    for sequence in 1..=6 {
+        assert_eq!(updater.install(b"new").unwrap().sequence, sequence);
+        updater.next_script().unwrap();
+        if sequence == 3 { updater.confirm() } else { assert!(updater.fail(FAULT)) }
+    }
+}
+
+#[test]
 fn a_good_script_that_faults_runs_again_after_a_reset() {
     let (flash, mut updater) = running(b"old", &CONFIG);
     assert!(!updater.fail(FAULT));
