@@ -4,6 +4,7 @@
 //! runs with one choice of level and fuel, and with all nine under `PUCE_EXHAUSTIVE=1`.
 
 mod case;
+mod docs;
 
 use itertools::iproduct;
 use puce::board::Board;

@@ -3,7 +3,7 @@
 use super::body::{Body, Flow, Place, result_cells};
 use super::constants::is_zero;
 use super::{Routine, item_of};
-use crate::ir::{Args, Binary, Exit, Op, Service, Value};
+use crate::ir::{Args, Binary, Condition, Exit, FaultKind, Op, Service, Value};
 use crate::typed::{self, Builtin, Callee, Expr, ExprKind, Type};
 
 impl Body<'_, '_> {
@@ -290,7 +290,13 @@ impl Body<'_, '_> {
             Callee::Import(id) => {
                 self.code.emit(Op::Firmware(self.unit.import(*id)), &cells, results)
             }
-            Callee::Value(_) => self.code.emit(Op::CallValue, &cells, results),
+            Callee::Value(value) => {
+                // A view can show a list's zeroed room, and function 0 is the outermost code.
+                if let Some(function) = function.filter(|_| !is_in_flash(value)) {
+                    self.require((Condition::Ne, function, Value::ZERO), FaultKind::BadReference);
+                }
+                self.code.emit(Op::CallValue, &cells, results)
+            }
         })
     }
 
@@ -309,9 +315,16 @@ impl Body<'_, '_> {
             Now => self.code.service(Service::Now, &[]),
             Sleep => self.code.service(Service::Sleep, &cells),
             Yield => self.code.service(Service::Sleep, &[Value::ZERO; 2]),
-            FaultKind => cells[..1].into(),
+            Builtin::FaultKind => cells[..1].into(),
             _ => self.numeric_function(builtin, ty, &cells),
         })
+    }
+}
+
+fn is_in_flash(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Field(whole, _) | ExprKind::Index(whole, _) => is_in_flash(whole),
+        kind => matches!(kind, ExprKind::Constant(_)),
     }
 }
 
