@@ -165,7 +165,7 @@ impl Unary {
                 require(float > -1.0 && float < 4_294_967_296.0, ValueOutOfRange)?;
                 float as u32
             }
-            Self::Sqrt => libm::sqrtf(float).to_bits(),
+            Self::Sqrt => sqrt(float).to_bits(),
             _ => a,
         })
     }
@@ -190,6 +190,15 @@ impl Unary {
             _ => &[ValueOutOfRange],
         }
     }
+}
+
+/// `core` has no square root yet, and `libm` does not use Arm's instruction for it.
+#[inline(always)]
+fn sqrt(float: f32) -> f32 {
+    #[cfg(all(target_arch = "arm", target_abi = "eabihf"))]
+    return crate::machine::hardware_sqrt(float);
+    #[cfg(not(all(target_arch = "arm", target_abi = "eabihf")))]
+    libm::sqrtf(float)
 }
 
 /// A question about two cells.
@@ -327,6 +336,12 @@ impl Wide {
             Self::ToFloat => (2, 1),
             Self::FromFloat => (1, 2),
         }
+    }
+
+    /// Whether it is more than a few instructions on a 32-bit processor.
+    #[inline(always)]
+    pub(crate) const fn is_heavy(self) -> bool {
+        matches!(self, Self::Mul | Self::Div | Self::Rem | Self::ToFloat | Self::FromFloat)
     }
 
     /// Computes the operation on the first of `cells`. A one-cell result is in the low half.

@@ -101,10 +101,13 @@ impl Facts {
         self.temps[temp.index()].replacement = Some(value);
     }
 
+    pub fn replacement(&self, value: Value) -> Value {
+        value.temp().and_then(|temp| self.temps[temp.index()].replacement).unwrap_or(value)
+    }
+
     /// The simplest form of `value` here.
     pub fn resolve(&self, value: Value) -> Value {
-        let value =
-            value.temp().and_then(|temp| self.temps[temp.index()].replacement).unwrap_or(value);
+        let value = self.replacement(value);
         match self.range(value) {
             Range { low, high } if low == high => Value::int(low),
             _ => value,
@@ -143,7 +146,11 @@ impl Facts {
     /// Notes that the walk has passed `result = op(args)`.
     pub fn define(&mut self, result: Temp, op: Op, args: &[Value]) {
         let range = |nth| args.get(nth).map_or(Range::ANY, |&arg| self.range(arg));
-        self.set_range(result, range::result(op, range(0), range(1)));
+        let range = range::result(op, range(0), range(1));
+        self.set_range(result, range);
+        if range.low == range.high {
+            self.replace(result, Value::int(range.low));
+        }
         let object = if let Op::Offset(_) = op { self.object(args[0]) } else { None };
         let about = &mut self.temps[result.index()];
         (about.definition, about.object) = (definition(op, args), object);

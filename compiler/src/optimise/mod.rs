@@ -21,7 +21,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 /// How much code unrolling may add to any script; a large one may grow by an eighth.
-const UNROLL_BUDGET: usize = 100;
+const UNROLL_BUDGET: usize = 128;
 
 /// How hard to optimise, and for what.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

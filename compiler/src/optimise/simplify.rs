@@ -172,7 +172,11 @@ impl Simplifier<'_> {
     }
 
     fn exit(&mut self, exit: &mut Exit) {
-        exit.values_mut().for_each(|value| *value = self.facts.resolve(*value));
+        let (args, edges) = exit.parts_mut();
+        args.iter_mut().for_each(|arg| *arg = self.facts.resolve(*arg));
+        // A number would have to be moved into the parameter, where the temp likely is already.
+        let passed = edges.iter_mut().flat_map(|edge| &mut edge.args);
+        passed.for_each(|arg| *arg = self.facts.replacement(*arg));
         match exit {
             Exit::Branch(condition, args, edges) => match self.rewrite_test(condition, args) {
                 Some(holds) => *exit = Exit::Jump(edges[usize::from(!holds)].clone()),

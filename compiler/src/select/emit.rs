@@ -120,7 +120,10 @@ impl Writer<'_> {
     /// Puts one of the two in `top`. Gives the other, and whether that is `a`.
     fn load_either(&mut self, a: Value, b: Value, commutes: bool) -> (Arg, bool) {
         let is_last = |value: Value| self.waiting.last().is_some_and(|&last| value == last.into());
-        let reversed = is_last(b) || commutes && a.temp().is_none();
+        let last_set = self.run.actions.last().filter(|last| last.step == Step::Set(Top));
+        let is_in_top = |value| last_set.is_some_and(|set| set.args[0] == self.with.arg(value));
+        let is_handier = a.temp().is_none() || is_in_top(b) && !is_in_top(a);
+        let reversed = is_last(b) || commutes && is_handier && !is_last(a);
         let (first, other) = if reversed { (b, a) } else { (a, b) };
         self.load(first);
         if !self.with.plan.stacks(other) {

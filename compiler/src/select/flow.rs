@@ -152,21 +152,11 @@ fn mark_known_loads(runs: &mut [Run], order: &[usize], last_argument: Option<u32
         }
     }
     for &index in order {
-        let (mut known, actions) = (at_start[index].unwrap_or_default(), &mut runs[index].actions);
-        for at in 0..actions.len() {
-            let next_known = known_after(known, &actions[at]);
-            if let [load @ Action { step: Step::Load(_), .. }, rest @ ..] = &mut actions[at..] {
-                if let Some(user @ Action { step: Step::Op(..), .. }) = rest.first_mut()
-                    && matches!(user.step, Step::Op(op, _) if op.commutes())
-                    && matches!(load.args[0], Arg::Slot(_))
-                    && matches!(user.args[0], Arg::Slot(_))
-                    && known.contains(&Some(user.args[0]))
-                {
-                    std::mem::swap(&mut load.args[0], &mut user.args[0]);
-                }
-                load.is_optional = known.contains(&Some(load.args[0]));
-            }
-            known = next_known;
+        let mut known = at_start[index].unwrap_or_default();
+        for action in &mut runs[index].actions {
+            let is_load = matches!(action.step, Step::Load(_));
+            action.is_optional = is_load && known.contains(&Some(action.args[0]));
+            known = known_after(known, action);
         }
     }
 }

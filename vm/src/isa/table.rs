@@ -22,8 +22,8 @@ pub const ROWS: &[&[Step]] = &[
     &[Jump(Ahead)],
     &[Jump(Back)],
     &[Jump(Far)],
-    &[Branch(Eq, Zero)],
-    &[Branch(Ne, Zero)],
+    &[Branch(Eq, U8)],
+    &[Branch(Ne, U8)],
     // Moves.
     &[Load(Pop)],
     &[Load(Local)],

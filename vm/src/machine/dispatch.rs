@@ -2,26 +2,48 @@
 
 use super::steps::{Cpu, folded};
 use super::{Machine, Stop};
-use crate::isa::{self, MAX_STEPS, ROWS, Step};
-use core::convert::Infallible;
+use crate::FaultKind;
+use crate::isa::{self, MAX_STEPS, ROWS, Source, Step};
 
-/// Hides `ip`'s history from the optimiser, at no cost.
+/// Holds the hottest state in fixed registers, and hides its history from the optimiser. It is only
+/// a comment in the assembly, and costs nothing.
 ///
-/// Left alone, LLVM hoists `ip + 1` into the loop's head and merges the handlers' tails, which
-/// doubles the three instructions that dispatch needs. The opcode keeps any two apart.
+/// Left alone, LLVM hoists `ip + 1` into the loop's head, spills whatever the rarest handler leaves
+/// no room for, and merges the handlers' tails; that doubles the three instructions that dispatch
+/// needs. The opcode keeps any two handlers apart.
 #[inline(always)]
-fn pin<const OPCODE: usize>(ip: *const u8) -> *const u8 {
-    #[cfg(all(not(miri), any(target_arch = "arm", target_arch = "riscv32")))]
-    #[allow(clippy::pointers_in_nomem_asm_block, reason = "the pointer is not followed")]
-    // SAFETY: it is only a comment.
-    let ip = unsafe {
-        let mut ip = ip;
-        core::arch::asm!(
-            "/* {} {} */", inout(reg) ip, const OPCODE, options(nomem, nostack, preserves_flags)
-        );
-        ip
-    };
-    ip
+#[allow(clippy::pointers_in_nomem_asm_block, reason = "no pointer is followed")]
+fn pin<const OPCODE: usize>(_cpu: &mut Cpu<'_>) {
+    #[allow(unused_macros, reason = "other processors need no help")]
+    macro_rules! hold {
+        ($($register:tt: $value:expr),*) => {
+            // SAFETY: it does nothing.
+            unsafe {
+                core::arch::asm!(
+                    "/* {} */", const OPCODE, $(inout($register) $value,)*
+                    options(nomem, nostack, preserves_flags),
+                )
+            }
+        };
+    }
+    #[cfg(all(not(miri), target_arch = "arm", target_has_atomic = "32", target_os = "none"))]
+    hold!("r4": _cpu.r.ip, "r5": _cpu.r.top, "r8": _cpu.r.fp, "r9": _cpu.r.sp, "r10": _cpu.data, "r11": _cpu.r.fuel);
+    // Armv6-M computes only in its low registers.
+    #[cfg(all(not(miri), target_arch = "arm", not(target_has_atomic = "32"), target_os = "none"))]
+    hold!("r4": _cpu.r.ip, "r5": _cpu.r.top);
+    #[cfg(all(not(miri), target_arch = "riscv32"))]
+    hold!("s2": _cpu.r.ip, "s3": _cpu.r.top);
+}
+
+/// Whether a row ends in a test, whose branch can then be the one back to the loop's head.
+const fn ends_in_test(row: &[Step]) -> bool {
+    match row.last() {
+        Some(Step::Op(_, Source::Count | Source::Divisor | Source::FarDivisor)) => false,
+        Some(Step::Op(op, _) | Step::Reverse(op, _)) => !op.faults().is_empty(),
+        Some(Step::Apply(op)) => op.fits().is_some(),
+        Some(Step::Branch(..) | Step::Loop(..) | Step::Jump(_) | Step::Call(_) | Step::CallValue) => true,
+        _ => false,
+    }
 }
 
 const fn row(opcode: usize) -> &'static [Step] {
@@ -44,32 +66,52 @@ impl Cpu<'_> {
     fn handler<const OPCODE: usize>(&mut self) -> Result<(), Stop> {
         // SAFETY: rule `Opcode`.
         unsafe { core::hint::assert_unchecked(OPCODE < ROWS.len()) };
-        self.r.ip = pin::<OPCODE>(self.r.ip);
-        self.begin(const { isa::operand_bytes(row(OPCODE)) }, pin::<OPCODE>);
+        pin::<OPCODE>(self);
+        self.begin(const { isa::operand_bytes(row(OPCODE)) });
+        pin::<OPCODE>(self);
         const { assert!(MAX_STEPS == 6) };
         seq_macro::seq!(NTH in 0..6 {
             if let Some(step) = const { nth_step(OPCODE, NTH) } {
                 self.step(step, pin::<OPCODE>)?;
             }
         });
+        if const { !ends_in_test(row(OPCODE)) } {
+            pin::<OPCODE>(self);
+        }
         Ok(())
     }
 
-    fn fused(&mut self) -> Result<Infallible, Stop> {
+    fn fused(&mut self) -> Stop {
         loop {
             seq_macro::seq!(OPCODE in 0..=255 {
                 match self.opcode() {
-                    #(OPCODE => self.handler::<OPCODE>()?,)*
+                    #(OPCODE => match self.handler::<OPCODE>() {
+                        Ok(()) => {}
+                        Err(Stop::Fault(kind)) => return self.fault(kind),
+                        Err(stop) => return self.stop(stop),
+                    },)*
                 }
             });
         }
+    }
+
+    /// A fault discards the operands, so no handler need keep them for it.
+    fn fault(&mut self, kind: FaultKind) -> Stop {
+        let (now, saved) = (self.r, &mut self.machine.registers);
+        (saved.ip, saved.fp, saved.rp, saved.fuel) = (now.ip, now.fp, now.rp, now.fuel);
+        Stop::Fault(kind)
+    }
+
+    fn stop(&mut self, stop: Stop) -> Stop {
+        self.machine.registers = self.r;
+        stop
     }
     }
 
     fn stepwise(&mut self) -> Result<(), Stop> {
         let (operand_bytes, mut steps) = isa::unpack(self.opcode()).ok_or(Stop::Finish)?;
-        self.begin(operand_bytes, |ip| ip);
-        steps.try_for_each(|step| self.step(step, |ip| ip))
+        self.begin(operand_bytes);
+        steps.try_for_each(|step| self.step(step, |_| ()))
     }
 }
 
@@ -78,23 +120,14 @@ impl Machine {
     #[inline(never)]
     pub(crate) fn execute(&mut self) -> Stop {
         let mut cpu = Cpu::new(self);
-        let stop = if cfg!(feature = "small") {
-            loop {
-                if let Err(stop) = cpu.stepwise() {
-                    break stop;
-                }
-            }
-        } else {
-            let Err(stop) = cpu.fused();
-            stop
-        };
-        let (now, saved) = (cpu.r, &mut cpu.machine.registers);
-        (saved.ip, saved.fp, saved.rp, saved.fuel) = (now.ip, now.fp, now.rp, now.fuel);
-        // A fault discards the operands, so no handler need keep them for it.
-        if !matches!(stop, Stop::Fault(_)) {
-            (saved.sp, saved.top) = (now.sp, now.top);
+        if !cfg!(feature = "small") {
+            return cpu.fused();
         }
-        stop
+        loop {
+            if let Err(stop) = cpu.stepwise() {
+                return cpu.stop(stop);
+            }
+        }
     }
 
     /// Runs one instruction.

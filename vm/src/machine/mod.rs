@@ -117,6 +117,16 @@ fn widen<T>(base: *const T, low: u32) -> *const T {
     }
 }
 
+#[cfg(all(target_arch = "arm", target_abi = "eabihf"))]
+#[inline(always)]
+pub(crate) fn hardware_sqrt(mut float: f32) -> f32 {
+    // SAFETY: a hard-float target has this instruction, which touches only its register.
+    unsafe {
+        core::arch::asm!("vsqrt.f32 {0}, {0}", inout(sreg) float, options(pure, nomem, nostack));
+    }
+    float
+}
+
 impl Machine {
     /// The registers and bounds, for another implementation of the inner loop.
     pub fn raw_parts(&mut self) -> (*mut Registers, &Bounds) {

@@ -2,7 +2,7 @@
 
 use super::{Machine, Registers, Stop, widen};
 use crate::FaultKind;
-use crate::arith::split;
+use crate::arith::{Wide, split};
 use crate::image::FunctionRow;
 use crate::isa::{CONSTANT_BIT, Reach, Source, Step, Width, beneath};
 use core::hint::{assert_unchecked, cold_path};
@@ -10,12 +10,12 @@ use core::hint::{assert_unchecked, cold_path};
 /// The machine at work, with its hottest state in locals.
 pub(super) struct Cpu<'m> {
     pub r: Registers,
-    data: *mut u8,
+    pub data: *mut u8,
     fence: u32,
     pub machine: &'m mut Machine,
-    /// The operands that the current instruction has not read yet: `unread` bytes from here.
-    operands: *const u8,
-    unread: usize,
+    /// How many of the current instruction's bytes have been read, and the last one of all.
+    taken: usize,
+    last_byte: u8,
     /// The local that it named last.
     same: *mut u32,
 }
@@ -42,28 +42,28 @@ impl<'m> Cpu<'m> {
     #[inline(always)]
     pub fn new(machine: &'m mut Machine) -> Self {
         let (r, data, fence) = (machine.registers, machine.bounds.data, machine.bounds.fence);
-        Self { r, data, fence, machine, operands: r.ip, unread: 0, same: r.fp }
+        Self { r, data, fence, machine, taken: 0, last_byte: 0, same: r.fp }
     }
 
     /// Moves past the operands of the instruction whose opcode has just been read.
     #[inline(always)]
-    pub fn begin(&mut self, operand_bytes: usize, pin: impl Fn(*const u8) -> *const u8) {
-        let end = self.r.ip.wrapping_add(operand_bytes);
-        self.r.ip = if operand_bytes > 0 { pin(end) } else { end };
-        self.operands = self.r.ip.wrapping_sub(operand_bytes).wrapping_add(1);
-        self.unread = operand_bytes;
+    pub fn begin(&mut self, operand_bytes: usize) {
+        self.r.ip = self.r.ip.wrapping_add(operand_bytes);
+        // SAFETY: Code. Read here, so that one load both fetches it and advances `ip`.
+        (self.last_byte, self.taken) = (unsafe { self.r.ip.read() }, 0);
     }
 
     #[inline(always)]
     fn operand<const N: usize>(&mut self) -> [u8; N] {
-        self.unread -= N;
+        self.taken += N;
         // SAFETY: Code; the steps read exactly the operands that their row lists.
-        unsafe { self.operands.add(self.unread).cast::<[u8; N]>().read() }
+        unsafe { self.r.ip.sub(self.taken - 1).cast::<[u8; N]>().read() }
     }
 
     #[inline(always)]
     fn byte(&mut self) -> u8 {
-        self.operand::<1>()[0]
+        let [byte] = self.operand();
+        if self.taken == 1 { self.last_byte } else { byte }
     }
 
     #[inline(always)]
@@ -95,10 +95,11 @@ impl<'m> Cpu<'m> {
     }
 
     #[inline(always)]
-    fn charge(&mut self) -> Result<(), Stop> {
+    fn charge(&mut self, pin: fn(&mut Self)) -> Result<(), Stop> {
         self.r.fuel -= 1;
         if self.r.fuel == 0 {
             cold_path();
+            pin(self);
             return Err(Stop::OutOfFuel);
         }
         Ok(())
@@ -192,18 +193,19 @@ impl<'m> Cpu<'m> {
         Ok(())
     }
 
-    fn jump(&mut self, reach: Reach) -> Result<(), Stop> {
+    fn jump(&mut self, reach: Reach, pin: fn(&mut Self)) -> Result<(), Stop> {
         let distance = match reach {
             Reach::Ahead => self.byte() as isize,
             Reach::Back => -(self.byte() as isize),
             Reach::Far => self.word() as i32 as isize,
         };
         self.r.ip = self.r.ip.wrapping_offset(distance);
-        if reach == Reach::Ahead { Ok(()) } else { self.charge() }
+        pin(self);
+        if reach == Reach::Ahead { Ok(()) } else { self.charge(pin) }
     }
 
     /// Calls a function whose last argument is `top`.
-    fn call(&mut self, function: FunctionRow) -> Result<(), Stop> {
+    fn call(&mut self, function: FunctionRow, pin: fn(&mut Self)) -> Result<(), Stop> {
         let bounds = &self.machine.bounds;
         let fp = self.r.sp.wrapping_sub(function.takes.into());
         let sp = fp.wrapping_add(function.frame.into());
@@ -218,7 +220,7 @@ impl<'m> Cpu<'m> {
         }
         (self.r.fp, self.r.sp) = (fp, sp);
         self.r.ip = bounds.before_code.wrapping_add(function.start as usize);
-        self.charge()
+        self.charge(pin)
     }
 
     fn leave(&mut self) {
@@ -233,7 +235,7 @@ impl<'m> Cpu<'m> {
     }
 
     /// Carries out the next step of the current instruction's row.
-    pub fn step(&mut self, step: Step, pin: impl Fn(*const u8) -> *const u8) -> Result<(), Stop> {
+    pub fn step(&mut self, step: Step, pin: fn(&mut Self)) -> Result<(), Stop> {
         let top = self.r.top;
         match step {
             Step::Load(source) => self.r.top = self.fetch(source),
@@ -260,8 +262,7 @@ impl<'m> Cpu<'m> {
                 if let Step::Test(..) = step {
                     self.r.top = holds.into();
                 } else if holds {
-                    self.r.ip = pin(self.r.ip);
-                    self.jump(if let Step::Loop(..) = step { Reach::Back } else { Reach::Ahead })?;
+                    self.jump(if let Step::Loop(..) = step { Reach::Back } else { Reach::Ahead }, pin)?;
                 }
             }
             Step::Long(op) => {
@@ -270,7 +271,13 @@ impl<'m> Cpu<'m> {
                 for cell in cells.iter_mut().take(beneath(takes)).rev() {
                     *cell = self.pop();
                 }
-                let [low, high] = split(op.apply(cells).map_err(Stop::Fault)?);
+                let result = if op.is_heavy() {
+                    cold_path();
+                    apply_out_of_line(op, cells)
+                } else {
+                    op.apply(cells)
+                };
+                let [low, high] = split(result.map_err(Stop::Fault)?);
                 self.r.top = low;
                 if gives == 2 {
                     self.push(low);
@@ -279,7 +286,7 @@ impl<'m> Cpu<'m> {
             }
             Step::Read(width, source) => self.r.top = self.read(width, source)?,
             Step::Write(width, reference, index) => self.write(width, reference, index)?,
-            Step::Jump(reach) => self.jump(reach)?,
+            Step::Jump(reach) => self.jump(reach, pin)?,
             Step::Switch => {
                 let cases = usize::from(self.byte());
                 let table = self.r.ip.wrapping_add(1).cast::<[u8; 2]>();
@@ -294,14 +301,14 @@ impl<'m> Cpu<'m> {
                 let index = self.fetch(source) as u16;
                 // SAFETY: rule `Callee`.
                 let row = unsafe { &*self.machine.bounds.functions.add(index.into()) };
-                self.call(FunctionRow::read(row))?;
+                self.call(FunctionRow::read(row), pin)?;
             }
             Step::CallValue => {
                 let arity = self.operand();
                 match self.machine.function(top) {
                     Some(function) if [function.takes, function.gives] == arity => {
                         self.r.top = self.pop();
-                        self.call(function)?;
+                        self.call(function, pin)?;
                     }
                     _ => return fault(FaultKind::BadReference),
                 }
@@ -326,6 +333,12 @@ impl<'m> Cpu<'m> {
         Ok(())
     }
     }
+}
+
+/// Keeps the many registers that these need away from the loop's own.
+#[inline(never)]
+fn apply_out_of_line(op: Wide, cells: [u32; 4]) -> Result<i64, FaultKind> {
+    if op.is_heavy() { op.apply(cells) } else { Ok(0) }
 }
 
 /// # Safety
