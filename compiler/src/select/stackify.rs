@@ -33,6 +33,8 @@ struct Waiting {
 enum Takes {
     /// Only the last may be on the stack.
     Last,
+    /// Any one of them.
+    One,
     /// Either or both, in any order.
     Either,
     /// All of them on the stack, in order.
@@ -94,7 +96,7 @@ impl Scan<'_> {
             }
             self.waiting.drain(..self.waiting.len().saturating_sub(MAX_WAITING));
         }
-        let takes = if matches!(block.exit, Exit::Branch(..)) { Takes::Either } else { Takes::All };
+        let takes = if matches!(block.exit, Exit::Branch(..)) { Takes::One } else { Takes::All };
         self.consume(block.exit.args(), takes, block.insts.len());
     }
 
@@ -109,6 +111,7 @@ impl Scan<'_> {
             let next = taken.last().map_or(args.len(), |&(position, _)| position);
             let fits = match takes {
                 Takes::Last => position + 1 == args.len(),
+                Takes::One => taken.is_empty(),
                 Takes::Either => true,
                 // Nothing can be pushed between the halves of a pair.
                 Takes::All if taken.last().is_some_and(|(_, above)| above.is_second) => {

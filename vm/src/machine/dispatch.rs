@@ -1,7 +1,7 @@
 //! The inner loop: one handler for each row, or for size one loop over any row's steps.
 
 use super::steps::{Cpu, folded};
-use super::{Machine, Stop};
+use super::{Machine, Registers, Stop};
 use crate::FaultKind;
 use crate::isa::{self, MAX_STEPS, ROWS, Source, Step};
 
@@ -98,13 +98,17 @@ impl Cpu<'_> {
     /// A fault discards the operands, so no handler need keep them for it.
     fn fault(&mut self, kind: FaultKind) -> Stop {
         let (now, saved) = (self.r, &mut self.machine.registers);
-        (saved.ip, saved.fp, saved.rp, saved.fuel) = (now.ip, now.fp, now.rp, now.fuel);
+        (saved.ip, saved.fp, saved.fuel) = (now.ip, now.fp, now.fuel);
         Stop::Fault(kind)
     }
 
     fn stop(&mut self, stop: Stop) -> Stop {
-        self.machine.registers = self.r;
+        self.save();
         stop
+    }
+
+    fn save(&mut self) {
+        self.machine.registers = Registers { rp: self.machine.registers.rp, ..self.r };
     }
     }
 
@@ -137,7 +141,7 @@ impl Machine {
     pub unsafe fn step(&mut self) -> Result<(), Stop> {
         let mut cpu = Cpu::new(self);
         let outcome = cpu.stepwise();
-        cpu.machine.registers = cpu.r;
+        cpu.save();
         outcome
     }
 }

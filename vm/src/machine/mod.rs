@@ -119,12 +119,16 @@ fn widen<T>(base: *const T, low: u32) -> *const T {
 
 #[cfg(all(target_arch = "arm", target_abi = "eabihf"))]
 #[inline(always)]
-pub(crate) fn hardware_sqrt(mut float: f32) -> f32 {
-    // SAFETY: a hard-float target has this instruction, which touches only its register.
+pub(crate) fn hardware_sqrt(float: f32) -> f32 {
+    let mut bits = float.to_bits();
+    // SAFETY: a hard-float target has these instructions, which touch only their registers.
     unsafe {
-        core::arch::asm!("vsqrt.f32 {0}, {0}", inout(sreg) float, options(pure, nomem, nostack));
+        core::arch::asm!(
+            "vmov s0, {0}", "vsqrt.f32 s0, s0", "vmov {0}, s0",
+            inout(reg) bits, out("s0") _, options(pure, nomem, nostack),
+        );
     }
-    float
+    f32::from_bits(bits)
 }
 
 impl Machine {

@@ -9,6 +9,7 @@ use core::hint::{assert_unchecked, cold_path};
 
 /// The machine at work, with its hottest state in locals.
 pub(super) struct Cpu<'m> {
+    /// All but `rp`, which only calls use, and which stays in the machine.
     pub r: Registers,
     pub data: *mut u8,
     fence: u32,
@@ -206,17 +207,17 @@ impl<'m> Cpu<'m> {
 
     /// Calls a function whose last argument is `top`.
     fn call(&mut self, function: FunctionRow, pin: fn(&mut Self)) -> Result<(), Stop> {
-        let bounds = &self.machine.bounds;
+        let Machine { bounds, registers: Registers { rp, .. }, .. } = &mut *self.machine;
         let fp = self.r.sp.wrapping_sub(function.takes.into());
         let sp = fp.wrapping_add(function.frame.into());
-        if sp > bounds.stack_limit || self.r.rp == bounds.return_limit {
+        if sp > bounds.stack_limit || *rp == bounds.return_limit {
             return fault(FaultKind::StackFull);
         }
         // SAFETY: Stack; and there is room for the record.
         unsafe {
             self.r.sp.write(self.r.top);
-            self.r.rp.write([self.r.ip.addr() as u32, self.r.fp.addr() as u32]);
-            self.r.rp = self.r.rp.add(1);
+            rp.write([self.r.ip.addr() as u32, self.r.fp.addr() as u32]);
+            *rp = rp.add(1);
         }
         (self.r.fp, self.r.sp) = (fp, sp);
         self.r.ip = bounds.before_code.wrapping_add(function.start as usize);
@@ -224,10 +225,11 @@ impl<'m> Cpu<'m> {
     }
 
     fn leave(&mut self) {
+        let rp = &mut self.machine.registers.rp;
         // SAFETY: Returns; the task's first record leads to `Finish`, which returns no further.
         let [ip, fp] = unsafe {
-            self.r.rp = self.r.rp.sub(1);
-            self.r.rp.read()
+            *rp = rp.sub(1);
+            rp.read()
         };
         self.r.sp = self.r.fp;
         self.r.fp = widen(self.data, fp).cast_mut().cast();
