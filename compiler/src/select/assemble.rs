@@ -51,7 +51,7 @@ pub fn assemble(
     let emitter =
         Emitter { program, places, function, plan: &plan, slots: &slots, objects: &objects };
     let runs = function.blocks.iter().enumerate().map(|(index, block)| emitter.block(index, block));
-    let items = flow::lay_out(runs.collect(), (params as u32).checked_sub(1), level);
+    let items = flow::lay_out(runs.collect(), (params as u32).checked_sub(1), slots.count, level);
     let mut labels = Labels(function.blocks.len());
     let items = cover(items, &mut labels, level);
     let (items, offsets) = relax(items, &mut labels, level);

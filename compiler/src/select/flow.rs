@@ -8,15 +8,16 @@ use puce_vm::isa::{Reach, Source::Top, Step};
 /// The most steps that are copied to spare a jump.
 const MAX_COPIED_STEPS: usize = 8;
 
-/// `last_argument` is the cell whose value `top` holds at the start.
-pub fn lay_out(mut runs: Vec<Run>, last_argument: Option<u32>, level: Level) -> Vec<Item<Action>> {
+/// `last_argument` is the cell whose value `top` holds at the start. No reference reaches the first
+/// `private` cells of the frame.
+pub fn lay_out(mut runs: Vec<Run>, last_argument: Option<u32>, private: u32, level: Level) -> Vec<Item<Action>> {
     skip_empty(&mut runs);
     if level != Level::None {
         copy_short_targets(&mut runs, level);
     }
     let order = reachable(&runs);
     if level != Level::None {
-        mark_known_loads(&mut runs, &order, last_argument);
+        mark_known_loads(&mut runs, &order, last_argument, private);
     }
 
     let mut items = Vec::new();
@@ -131,7 +132,8 @@ fn reachable(runs: &[Run]) -> Vec<usize> {
 /// Up to two cells or numbers that equal `top`, the latest first.
 type Known = [Option<Arg>; 2];
 
-fn mark_known_loads(runs: &mut [Run], order: &[usize], last_argument: Option<u32>) {
+fn mark_known_loads(runs: &mut [Run], order: &[usize], last_argument: Option<u32>, private: u32) {
+    let known_after = |known, action: &Action| known_after(known, action, private);
     let mut at_start: Vec<Option<Known>> = vec![None; runs.len()];
     at_start[0] = Some([last_argument.map(Arg::Slot), None]);
     let mut pending = vec![0];
@@ -161,14 +163,16 @@ fn mark_known_loads(runs: &mut [Run], order: &[usize], last_argument: Option<u32
     }
 }
 
-fn known_after(known: Known, action: &Action) -> Known {
-    let arg = Some(action.args[0]).filter(|arg| matches!(arg, Arg::Slot(_) | Arg::Number(_)));
+fn known_after(known: Known, action: &Action, private: u32) -> Known {
+    let arg = match action.args[0] {
+        Arg::Slot(slot) if slot < private => Some(Arg::Slot(slot)),
+        number @ Arg::Number(_) => Some(number),
+        _ => None,
+    };
     match action.step {
         Step::Load(_) => [arg, None],
         Step::Set(_) if arg.is_some() => [arg, known[0]],
-        // A reference could reach a cell of an object in the frame.
-        Step::Write(..) => known.map(|arg| arg.filter(|arg| matches!(arg, Arg::Number(_)))),
-        Step::Set(_) | Step::Push(_) | Step::Switch => known,
+        Step::Set(_) | Step::Push(_) | Step::Write(..) | Step::Switch => known,
         Step::Branch(..) if super::cover::keeps_top(action) => known,
         Step::Op(crate::ir::Binary::Bound, _) => known,
         Step::Apply(op) if op.fits().is_some() => known,
