@@ -10,7 +10,12 @@ const MAX_COPIED_STEPS: usize = 8;
 
 /// `last_argument` is the cell whose value `top` holds at the start. No reference reaches the first
 /// `private` cells of the frame.
-pub fn lay_out(mut runs: Vec<Run>, last_argument: Option<u32>, private: u32, level: Level) -> Vec<Item<Action>> {
+pub fn lay_out(
+    mut runs: Vec<Run>,
+    last_argument: Option<u32>,
+    private: u32,
+    level: Level,
+) -> Vec<Item<Action>> {
     skip_empty(&mut runs);
     if level != Level::None {
         copy_short_targets(&mut runs, level);

@@ -41,7 +41,9 @@ const fn ends_in_test(row: &[Step]) -> bool {
         Some(Step::Op(_, Source::Count | Source::Divisor | Source::FarDivisor)) => false,
         Some(Step::Op(op, _) | Step::Reverse(op, _)) => !op.faults().is_empty(),
         Some(Step::Apply(op)) => op.fits().is_some(),
-        Some(Step::Branch(..) | Step::Loop(..) | Step::Jump(_) | Step::Call(_) | Step::CallValue) => true,
+        Some(
+            Step::Branch(..) | Step::Loop(..) | Step::Jump(_) | Step::Call(_) | Step::CallValue,
+        ) => true,
         _ => false,
     }
 }
