@@ -93,7 +93,7 @@ impl QemuProbe {
             DRW => {
                 let (address, size) = (self.tar, 1 << (self.csw & 3));
                 if self.csw & 0x30 != 0 {
-                    self.tar += (size * count) as u32;
+                    self.tar = self.tar.wrapping_add((size * count) as u32);
                 }
                 Some((address, size))
             }
