@@ -39,6 +39,8 @@ pub struct Decoder {
     pending: Vec<u8>,
     /// The calls reported so far for the fault that follows them.
     backtrace: Vec<u32>,
+    /// The parts so far of a text that was too long for one frame.
+    parts: Vec<u8>,
 }
 
 impl Decoder {
@@ -52,7 +54,7 @@ impl Decoder {
                         "link it with `-Tdefmt.x`, and without defmt's `encoding-raw` feature",
                     )
             })?;
-        Ok(Self { table, pending: Vec::new(), backtrace: Vec::new() })
+        Ok(Self { table, pending: Vec::new(), backtrace: Vec::new(), parts: Vec::new() })
     }
 
     /// The events that these bytes complete.
@@ -70,12 +72,12 @@ impl Decoder {
             Err(DecodeError::Malformed) => Some("(a damaged log frame was skipped)".into()),
             Err(DecodeError::UnexpectedEof) => None,
         });
-        lines.filter_map(|line| parse(line, &mut self.backtrace)).collect()
+        lines.filter_map(|line| parse(line, &mut self.backtrace, &mut self.parts)).collect()
     }
 }
 
-/// The event that a line stands for, or none if it only adds to `backtrace`.
-fn parse(line: String, backtrace: &mut Vec<u32>) -> Option<Event> {
+/// The event that a line stands for, or none if it only adds to `backtrace` or `parts`.
+fn parse(line: String, backtrace: &mut Vec<u32>, parts: &mut Vec<u8>) -> Option<Event> {
     let (tag, rest) = line.split_once(' ').unwrap_or((&line, ""));
     let words = rest.split(|c: char| !c.is_ascii_digit());
     let numbers: Vec<u64> = words.filter_map(|word| word.parse().ok()).collect();
@@ -85,9 +87,18 @@ fn parse(line: String, backtrace: &mut Vec<u32>) -> Option<Event> {
         ("puce.number", &[format, bits]) => {
             Event::Printed(Printed::Number { bits, format: Format(format as u32) }.to_string())
         }
+        ("puce.part", text) => {
+            parts.extend(bytes(text));
+            return None;
+        }
         ("puce.text", [format, text @ ..]) => {
-            let printed = Printed::Text { bytes: &bytes(text), format: Format(*format as u32) };
-            Event::Printed(printed.to_string())
+            let bytes = &[std::mem::take(parts), bytes(text)].concat();
+            Event::Printed(Printed::Text { bytes, format: Format(*format as u32) }.to_string())
+        }
+        ("puce.script", _) => {
+            // An update may have stopped the script before in the middle of a text.
+            parts.clear();
+            Event::Log(line)
         }
         ("puce.refused", _) => Event::Refused(rest.into()),
         ("puce.finished", cells) => Event::Finished(cells.iter().map(|&c| c as u32).collect()),

@@ -40,7 +40,9 @@ impl Elf {
             file.sections().filter(is_loaded).find_map(|s| s.data_range(start, length).ok()?)
         };
         let (record, config) = address(Config::SYMBOL)
-            .and_then(|at| Some((at, Config::from_record(bytes_at(at, Config::RECORD_SIZE as u64)?)?)))
+            .and_then(|at| {
+                Some((at, Config::from_record(bytes_at(at, Config::RECORD_SIZE as u64)?)?))
+            })
             .ok_or_else(|| {
                 Error::refused(format_args!("{name} does not say where its script slots are"))
                     .with_remedy("add `puce_update::publish!(CONFIG)` to it: see docs/updates.md")

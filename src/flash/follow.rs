@@ -98,9 +98,7 @@ impl Follower {
             device.install(&bytes, &|stored| terms.check(stored, &[]).is_ok())?;
         let signed = if script.signature.is_some() { ", signed" } else { "" };
         let time = began.elapsed().as_millis();
-        desk.note(format_args!(
-            "flashed script {sequence} ({length} bytes{signed}) in {time} ms"
-        ));
+        desk.note(format_args!("flashed script {sequence} ({length} bytes{signed}) in {time} ms"));
 
         if self.trial.is_some() {
             self.scripts.pop();
@@ -232,7 +230,7 @@ impl Follower {
         let ours = entries.iter().flatten().find(|entry| entry.sequence == sequence);
         let reason = match ours.map(|entry| entry.state) {
             // Flash that is being written can read as empty through a probe.
-Some(State::New | State::Tried) | None if Instant::now() < trial.deadline => {
+            Some(State::New | State::Tried) | None if Instant::now() < trial.deadline => {
                 trial.next_look = Instant::now() + TRIAL_POLL;
                 return Ok(Ok(()));
             }

@@ -28,6 +28,11 @@ impl Key {
         Ok(public_path)
     }
 
+    /// The key that follows from these secret bytes.
+    pub fn from_seed(seed: [u8; 32]) -> Self {
+        Self(KeyPair::from_seed(seed.into()).sk)
+    }
+
     /// Reads a PKCS #8 file, as `puce keygen` and OpenSSL write.
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = files::read(path)?;

@@ -22,8 +22,16 @@ sleep(1ms)
 print(share(6))
 ";
 
-/// A script that prints far faster than any link carries, and what it prints.
-fn flood() -> (&'static str, String) {
-    let lines = (0..400).map(|line| format!("line {line} of many\n"));
-    ("for i in 0..400 { print(\"line {i} of many\") }", lines.collect())
+/// A script that prints far faster than any link carries, then texts longer than the board's log,
+/// from flash and from RAM. Also gives what it prints.
+fn flood() -> (String, String) {
+    let long = "aé".repeat(700);
+    let script = format!(
+        "for i in 0..400 {{ print(\"line {{i}} of many\") }}
+         var text: string<2100> = \"{long}\"
+         print(\"{long}\", text)
+         text.clear()"
+    );
+    let lines: String = (0..400).map(|line| format!("line {line} of many\n")).collect();
+    (script, format!("{lines}{long} {long}\n"))
 }

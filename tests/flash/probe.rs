@@ -102,7 +102,7 @@ fn the_monitor_resets_nothing_and_shows_a_late_fault() {
 #[test]
 fn no_output_is_lost_however_fast_it_comes() {
     let (script, printed) = flood();
-    assert_eq!(Rig::with(&firmware(None)).send(script, "").end().says(0, &[]).out, printed);
+    assert_eq!(Rig::with(&firmware(None)).send(&script, "").end().says(0, &[]).out, printed);
 }
 
 #[test]

@@ -45,7 +45,7 @@ fn dropped_and_damaged_bytes_change_nothing() {
 #[test]
 fn no_output_is_lost_however_fast_it_comes() {
     let (script, printed) = flood();
-    assert_eq!(rig().send(script, PORT).end().says(0, &[]).out, printed);
+    assert_eq!(rig().send(&script, PORT).end().says(0, &[]).out, printed);
 }
 
 #[test]
@@ -138,7 +138,8 @@ fn a_firmware_with_a_key_takes_only_what_it_signed() {
 
     // QEMU's RAM starts as zeros, and the stack must have left some of them above the statics.
     let elf = fs::read(&firmware).unwrap();
-    let statics_end = object::File::parse(&*elf).unwrap().symbol_by_name("_stack_end").unwrap().address();
+    let statics_end =
+        object::File::parse(&*elf).unwrap().symbol_by_name("_stack_end").unwrap().address();
     assert_eq!(rig.chip().read(statics_end as u32, 384).unwrap(), [0; 384]);
 
     // Whoever flashes an image that was signed elsewhere needs no key.

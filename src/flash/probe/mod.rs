@@ -95,7 +95,13 @@ impl Chip {
 
     /// The chip as a board that runs this firmware.
     pub fn running(self, elf: &Elf) -> Probed {
-        Probed { chip: self, config: elf.config, record: elf.record, control_block: elf.rtt, rtt: None }
+        Probed {
+            chip: self,
+            config: elf.config,
+            record: elf.record,
+            control_block: elf.rtt,
+            rtt: None,
+        }
     }
 
     fn check_room(&self, elf: &Elf) -> Result {
@@ -170,7 +176,10 @@ pub struct Probed {
 impl Probed {
     /// The firmware's terms. The page that holds a slot's marks is never programmed from here.
     pub fn description(&self) -> Description {
-        let page = self.chip.flash_at(slot_addresses(&self.config, 0).start).map_or(1, |flash| flash.page_size);
+        let page = self
+            .chip
+            .flash_at(slot_addresses(&self.config, 0).start)
+            .map_or(1, |flash| flash.page_size);
         Description { capacity: self.config.capacity_in_pages(page), ..self.config.into() }
     }
 

@@ -4,6 +4,7 @@
 
 mod inbox;
 mod link;
+pub(crate) mod long_text;
 pub(crate) mod ring;
 
 use core::ops::Range;
@@ -16,7 +17,6 @@ use puce_vm::{Firmware, Host, Status, Vm};
 
 pub use inbox::offer;
 use link::Link;
-pub use ring::is_congested;
 
 use crate::{POLL_PERIOD, report, wake_time};
 
@@ -35,6 +35,11 @@ pub trait Resident: Host + Firmware {
 
     /// Waits for an interrupt or until this time, which may have passed. It may return sooner.
     fn nap_until(&mut self, deadline: u64) -> impl Future<Output = ()>;
+}
+
+/// Whether a script's slice must end, so that what it has printed can be sent.
+pub fn is_congested() -> bool {
+    ring::is_congested() || long_text::is_pending()
 }
 
 /// Whether [`with_key`] adds a key. Checking a signature takes about 5 KiB of the stack.
@@ -99,6 +104,7 @@ impl<B: Resident, F: NorFlash> Runner<'_, B, F> {
                 return self.updater.fail(Reason::NotLoaded);
             }
         };
+        long_text::forget();
         self.board.restart_clock();
         self.link.restart(self.updater.running().is_some_and(|entry| entry.state == State::Tried));
         let mut trial_end = self.updater.tick(0);
@@ -106,6 +112,9 @@ impl<B: Resident, F: NorFlash> Runner<'_, B, F> {
             let now = self.board.now();
             let wake = if self.link.holds_back_script(now) {
                 now + POLL_PERIOD
+            } else if long_text::is_pending() {
+                ring::in_script(|| long_text::send_part(&vm, image));
+                now
             } else {
                 let status = ring::in_script(|| vm.run(self.board, FUEL));
                 if let Status::Faulted(kind) = status {

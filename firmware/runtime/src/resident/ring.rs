@@ -109,6 +109,10 @@ pub fn in_script<T>(slice: impl FnOnce() -> T) -> T {
     result
 }
 
+pub fn is_in_script() -> bool {
+    with_writer(|writer| writer.in_script)
+}
+
 /// The number of frames dropped since the last call, once the host has caught up.
 pub fn take_lost() -> u32 {
     with_writer(|writer| if is_congested() { 0 } else { core::mem::take(&mut writer.lost) })
