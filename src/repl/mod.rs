@@ -55,6 +55,9 @@ pub fn run(target: &Target, history: Option<PathBuf>) -> Result {
         interrupt.store(false, Ordering::Relaxed);
         is_idle.store(false, Ordering::Relaxed);
 
+        if input.is_terminal() {
+            repl.chip.pace_from_now();
+        }
         let outcome = entry.and_then(|entry| repl.enter(&entry));
         is_idle.store(true, Ordering::Relaxed);
         match outcome {

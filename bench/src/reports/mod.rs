@@ -2,6 +2,7 @@
 
 mod boards;
 mod calls;
+mod compile;
 mod desktop;
 mod flash;
 mod peers;
@@ -22,4 +23,5 @@ pub const REPORTS: &[(&str, Report)] = &[
     ("peers", peers::report),
     ("boards", boards::report),
     ("desktop", desktop::report),
+    ("compile", compile::report),
 ];

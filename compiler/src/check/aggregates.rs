@@ -65,6 +65,9 @@ impl<'a> Checker<'a> {
         let ty = match want {
             Want::Exactly(ty @ (Type::Array(_, room) | Type::List(_, room))) => {
                 let is_list = matches!(ty, Type::List(..));
+                if self.has_syntax_error_in(span) {
+                    return None;
+                }
                 if count > *room as usize || count < *room as usize && !is_list {
                     let most = if is_list { "at most " } else { "" };
                     let title = format!(
@@ -133,7 +136,7 @@ impl<'a> Checker<'a> {
         let owner = DefinitionId(definition.id);
         let mut given: Vec<Option<Span>> = vec![None; definition.fields.len()];
         let mut fields = Vec::new();
-        let mut is_sound = true;
+        let mut is_sound = !self.has_syntax_error_in(span);
         for tree::FieldValue { name, value } in written {
             self.offer_members(name, vec![owner], true);
             let Some(id) = self.member(Table::Items(owner), &name.text) else {

@@ -46,6 +46,12 @@ impl<'a> Checker<'a> {
         let expr = match (operand, ty) {
             (_, Type::Unknown) => return unknown(span),
             (Operand::Untyped(value), Type::Int(int)) => self.settle(value, *int),
+            (Operand::Untyped(value), Type::Float) if value.type_for_cast(ty) != Int::I32 => {
+                let error = Diagnostic::error("this integer does not fit in `int`", span);
+                return self.refuse(
+                    error.hint("a `float` is written with a point or an exponent, as in `4e9`"),
+                );
+            }
             (Operand::Untyped(value), _) => self.settle(value, Int::I32),
             (Operand::Typed(expr), _) => expr,
         };

@@ -1,5 +1,6 @@
 //! Functions: their signatures, their bodies, and the frame that holds a body's variables.
 
+use std::collections::HashSet;
 use std::mem;
 use std::sync::Arc;
 
@@ -37,6 +38,8 @@ pub(super) struct Frame {
     pub owner: Option<DefinitionId>,
     pub locals: Vec<Local>,
     pub origins: Vec<Origin>,
+    /// Unknown names that were evidently meant to be declared, and have been reported.
+    pub undeclared: HashSet<String>,
     /// For each open loop, whether a `break` leaves it.
     pub loops: Vec<bool>,
 }

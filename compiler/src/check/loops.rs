@@ -108,6 +108,7 @@ impl<'a> Checker<'a> {
         let kind = match source {
             ForSource::Items(items) => {
                 let (items, item) = self.header(|this| this.sequence(items, "loop over"));
+                self.bound_text(name.span, &items);
                 let items = whole_view(items, Type::View(item.clone().into()));
                 let (variable, body) = self.bound_body(name, item, body);
                 ExprKind::Each(variable, Box::new(items), body)

@@ -28,6 +28,7 @@ mod outermost;
 mod patterns;
 mod places;
 mod prelude;
+mod room;
 mod statements;
 mod suggest;
 mod text;
@@ -127,6 +128,8 @@ struct Checker<'a> {
     test_only: HashSet<ImportId>,
     /// For each expression whose value has lost a fraction, the integer division that lost it.
     divisions: HashMap<Span, Span>,
+    /// The longest text that a variable which never changes can hold, by where it is declared.
+    text_bounds: HashMap<Span, u32>,
     /// How many more names may be compared in search of a misspelling.
     suggestion_budget: usize,
 
@@ -169,6 +172,7 @@ pub(crate) fn check(
         pure: HashSet::new(),
         test_only: HashSet::new(),
         divisions: HashMap::new(),
+        text_bounds: HashMap::new(),
         suggestion_budget: suggest::BUDGET,
         frame: Frame::default(),
         frames: 0,

@@ -202,10 +202,21 @@ impl<'a> Checker<'a> {
     /// Finds a bare name, or reports that it is unknown.
     pub(super) fn lookup(&mut self, name: &Name) -> Option<DefinitionId> {
         let found = self.find(&name.text).map(|id| self.refer(name, id));
-        if found.is_none() && !name.is_missing() {
+        if found.is_none() && !name.is_missing() && !self.frame.undeclared.contains(&name.text) {
             self.unknown_name(name);
         }
         found
+    }
+
+    /// Reports an unknown name that was meant to declare a variable, and excuses its later uses.
+    /// The `hint` serves if there is no better one.
+    pub(super) fn undeclared(&mut self, name: &Name, hint: String) {
+        let since = self.diagnostics.len();
+        self.lookup(name);
+        if let Some(error) = self.diagnostics.get_mut(since) {
+            error.hint.get_or_insert(hint);
+        }
+        self.frame.undeclared.insert(name.text.clone());
     }
 
     /// Notes, for editors, whose members may stand at `name`.

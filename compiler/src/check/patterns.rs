@@ -137,6 +137,12 @@ impl<'a> Checker<'a> {
     fn pattern_values(&mut self, written: &'a tree::Pattern, ty: &Type) -> Option<Pattern> {
         let error = match (&written.kind, ty) {
             (PatternKind::Wildcard, _) => return Some(Pattern::Any),
+            (PatternKind::Value(tree::Expr { kind: tree::ExprKind::Name(name), .. }), _)
+                if self.find(&name.text).is_none() =>
+            {
+                self.undeclared(name, "a pattern declares no name; `_` takes any value".to_owned());
+                return None;
+            }
             (PatternKind::Value(value), _) => {
                 return match fold::value(&self.constant(value, ty))? {
                     Value::Int(value) => Some(Pattern::Range(*value, *value)),

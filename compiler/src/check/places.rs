@@ -99,11 +99,7 @@ impl<'a> Checker<'a> {
     fn target(&mut self, target: &'a tree::Expr) -> Expr {
         let tree::ExprKind::Name(name) = &target.kind else { return self.value(target) };
         let Some(id) = self.find(&name.text) else {
-            let since = self.diagnostics.len();
-            self.lookup(name);
-            for error in &mut self.diagnostics[since..] {
-                error.hint.get_or_insert(format!("declare it first: `var {} = …`", name.text));
-            }
+            self.undeclared(name, format!("declare it first: `var {} = …`", name.text));
             return unknown(target.span);
         };
         let was_read = self.bindings[id.0].is_read;

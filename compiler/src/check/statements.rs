@@ -175,6 +175,14 @@ impl<'a> Checker<'a> {
 
     /// The value that a `let` or a `var` starts with. Its type is the variable's.
     pub(super) fn first_value(&mut self, variable: &'a tree::Variable) -> Expr {
+        let value = self.declared_value(variable);
+        if variable.kind == VariableKind::Let {
+            self.bound_text(variable.name.span, &value);
+        }
+        value
+    }
+
+    fn declared_value(&mut self, variable: &'a tree::Variable) -> Expr {
         let name = &variable.name;
         let Some(written) = &variable.ty else {
             return variable

@@ -1,6 +1,6 @@
-//! Interpolated literals: their pieces, and how much room those can take.
+//! Interpolated literals, and the pieces that they are made of.
 
-use puce_vm::print::{Kind, Spec, Style};
+use puce_vm::print::{Kind, Spec};
 
 use super::calls::Site;
 use super::convert::whole_view;
@@ -10,7 +10,7 @@ use super::{Checker, MAX_MESSAGE_TEXT, counted, fold, literal, node, unknown};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::syntax::tree::{self, TextPart};
-use crate::typed::{Builtin, Expr, ExprKind, Int, Piece, Type, Value};
+use crate::typed::{Builtin, Expr, ExprKind, Piece, Type, Value};
 
 /// Adds pieces, joining plain text to the plain text before it.
 pub(super) fn extend(pieces: &mut Vec<Piece>, more: impl IntoIterator<Item = Piece>) {
@@ -21,94 +21,6 @@ pub(super) fn extend(pieces: &mut Vec<Piece>, more: impl IntoIterator<Item = Pie
             (_, piece) => pieces.push(piece),
         }
     }
-}
-
-/// The most bytes that a value of type `ty` can take, before padding.
-fn longest(ty: &Type, spec: Spec) -> Option<u32> {
-    let each = |item: &Type, extra: usize| {
-        Some(longest(item, Spec::default())?.saturating_add(extra as u32))
-    };
-    Some(match ty {
-        Type::Bool => 5,
-        Type::Int(int) => {
-            let bits = if *int == Int::I64 {
-                64
-            } else if int.is_signed() {
-                32
-            } else {
-                int.bits()
-            };
-            let digits = match spec.style {
-                Style::Plain => int.range().end().ilog10() + 1,
-                style => bits.div_ceil(style.radix().ilog2()),
-            };
-            digits + u32::from(int.is_signed() || spec.plus) + 2 * u32::from(spec.prefix)
-        }
-        Type::Float => match (spec.precision, spec.style) {
-            (None, _) => 20,
-            (Some(decimals), Style::Plain) => 41 + u32::from(decimals),
-            (Some(decimals), _) => 7 + u32::from(decimals),
-        },
-        Type::Duration => 23,
-        Type::Enum(definition) => {
-            definition.variants.iter().map(|(name, _)| name.len() as u32).max()?
-        }
-        Type::Fault => 2 * MAX_MESSAGE_TEXT,
-        Type::Buffer(capacity) => capacity + 2,
-        Type::Array(item, count) | Type::List(item, count) => {
-            each(item, 2)?.saturating_mul(*count).saturating_add(2)
-        }
-        Type::Struct(definition) => {
-            definition.fields.iter().try_fold(definition.name.len() as u32 + 4, |sum, field| {
-                Some(sum.saturating_add(each(&field.ty, field.name.len() + 4)?))
-            })?
-        }
-        Type::Unknown => 0,
-        _ => return None,
-    })
-}
-
-/// The most bytes that `value` can take, before padding.
-fn room(value: &Expr, spec: Spec) -> Option<u32> {
-    let unbounded = spec
-        .precision
-        .filter(|_| value.ty == Type::Text)
-        .map(|characters| 4 * u32::from(characters));
-    let own = match &value.kind {
-        ExprKind::Literal(Value::Text(text)) => Some(text.len() as u32),
-        ExprKind::Slice(whole, ..) => match (&whole.ty, value.ty == Type::Text) {
-            (Type::Buffer(length) | Type::Array(_, length) | Type::List(_, length), true) => {
-                Some(*length)
-            }
-            (Type::Text, true) => room(whole, Spec::default()),
-            (ty, _) => longest(ty, spec),
-        },
-        ExprKind::Builtin(Builtin::Trim, arguments) => {
-            arguments.first().and_then(|whole| room(whole, Spec::default()))
-        }
-        ExprKind::If(branches, Some(otherwise)) if value.ty == Type::Text => {
-            let mut values = branches.iter().map(|(_, value)| value).chain([&**otherwise]);
-            values.try_fold(0, |most, value| Some(room(value, Spec::default())?.max(most)))
-        }
-        _ => longest(&value.ty, spec),
-    };
-    own.into_iter().chain(unbounded).min()
-}
-
-/// The most bytes that the pieces can take, or the value that has no bound.
-fn total_room(pieces: &[Piece]) -> Result<u32, &Expr> {
-    pieces.iter().try_fold(0, |sum: u32, piece| {
-        Ok(sum.saturating_add(match piece {
-            Piece::Text(text) => text.len() as u32,
-            // Width counts characters, so text that is not ASCII may be padded and still be longer.
-            Piece::Value(value, spec) => match (room(value, *spec).ok_or(value)?, &value.ty) {
-                (bytes, Type::Text | Type::Enum(_) | Type::Fault) => {
-                    bytes.saturating_add(spec.width.into())
-                }
-                (bytes, _) => bytes.max(spec.width.into()),
-            },
-        }))
-    })
 }
 
 impl<'a> Checker<'a> {
@@ -216,7 +128,7 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Expr {
         let pieces = self.parts(parts);
-        let capacity = match (want, pieces.as_slice(), total_room(&pieces)) {
+        let capacity = match (want, pieces.as_slice(), self.total_room(&pieces)) {
             (Want::Exactly(Type::Unknown), ..) => return unknown(span),
             (Want::Exactly(Type::Buffer(capacity)), ..) => *capacity,
             (Want::Echo, ..) => return node(ExprKind::Print(pieces), Type::Unit, span),
@@ -245,7 +157,7 @@ impl<'a> Checker<'a> {
     pub(super) fn message_buffer(&mut self, mut pieces: Vec<Piece>, span: Span) -> Expr {
         let mut capacity: u32 = 0;
         for piece in &mut pieces {
-            let room = total_room(std::slice::from_ref(piece)).ok();
+            let room = self.total_room(std::slice::from_ref(piece)).ok();
             capacity = capacity.saturating_add(match (room, piece) {
                 (Some(room), _) => room,
                 (None, Piece::Value(value, spec)) if value.ty == Type::Text => {
