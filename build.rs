@@ -6,6 +6,7 @@ use std::{env, fs};
 
 /// The firmware needs the VM, whose manifests inherit from the root's.
 const CARRIED: [&str; 3] = ["Cargo.toml", "firmware", "vm"];
+const LEFT_OUT: [&str; 2] = ["target", "tests"];
 
 fn main() {
     let mut list = String::from("&[\n");
@@ -30,7 +31,7 @@ fn add(path: &str, list: &mut String) {
     let mut names: Vec<_> =
         entries.flatten().filter_map(|e| e.file_name().into_string().ok()).collect();
     names.sort();
-    for name in names.iter().filter(|&name| name != "target" && !name.starts_with('.')) {
+    for name in names.iter().filter(|&name| !LEFT_OUT.contains(&&**name) && !name.starts_with('.')) {
         add(&format!("{path}/{name}"), list);
     }
 }

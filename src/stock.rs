@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use itertools::Itertools;
+use walkdir::WalkDir;
 
 use crate::board::Board;
 use crate::{Context, Error, Result, files, tools};
@@ -38,6 +39,7 @@ pub fn firmware_trusting(board: &Board, key: Option<[u8; 32]>) -> Result<PathBuf
     let _lock = lock.context(format_args!("cannot lock the cache in {}", cache.display()))?;
     if !elf.exists() {
         eprintln!("building the firmware of {}, once, in {}", board.name, cache.display());
+        remove_strangers(&cache.join("sources"))?;
         unpack(&cache.join("sources"), |_| true)?;
         let built = build(board, key, &cache)?;
         forget_old(&cache.join("elf"));
@@ -66,6 +68,18 @@ pub fn unpack(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result {
         if !fs::read(&path).is_ok_and(|present| present == bytes) {
             files::create_folder(path.parent().unwrap_or(folder))?;
             files::write(&path, bytes)?;
+        }
+    }
+    Ok(())
+}
+
+/// Removes what only another version unpacked: cargo would take it for a module or a member.
+fn remove_strangers(folder: &Path) -> Result {
+    for entry in WalkDir::new(folder).min_depth(1).contents_first(true).into_iter().flatten() {
+        let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
+        if !SOURCES.iter().any(|(name, _)| folder.join(name).starts_with(path)) {
+            let removed = if is_folder { fs::remove_dir(path) } else { fs::remove_file(path) };
+            removed.context(format_args!("cannot remove {}", path.display()))?;
         }
     }
     Ok(())
@@ -102,12 +116,9 @@ pub fn build_crate(folder: &Path, board: &Board) -> Result<PathBuf> {
     if !folder.join("Cargo.toml").exists() {
         return Err(Error::refused(format!("{} holds no Cargo.toml", folder.display())));
     }
-    // This shows progress, and Rust's errors as its author is used to seeing them.
-    executable(cargo(folder, board)?.stderr(Stdio::inherit()).args(quiet_if_built(folder)))
-}
-
-fn quiet_if_built(folder: &Path) -> Option<&'static str> {
-    folder.join("target").exists().then_some("--quiet")
+    // Rust's errors show as usual, and so does the progress of the first, long build.
+    let quiet = folder.join("target").exists().then_some("--quiet");
+    executable(cargo(folder, board)?.args(quiet).stderr(Stdio::inherit()))
 }
 
 fn cargo(folder: &Path, board: &Board) -> Result<Command> {
@@ -138,5 +149,22 @@ fn forget_old(folder: &Path) {
         if matches!(age, Ok(Ok(age)) if age > KEPT_FOR) {
             let _ = fs::remove_file(entry.path());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_versions_files_go_and_the_rest_stay() {
+        let cache = tempfile::tempdir().unwrap();
+        let path = |name| cache.path().join(name);
+        unpack(cache.path(), |_| true).unwrap();
+        fs::create_dir(path("firmware/boards/gone")).unwrap();
+        fs::write(path("firmware/boards/gone/Cargo.toml"), "").unwrap();
+        remove_strangers(cache.path()).unwrap();
+        assert!(!path("firmware/boards/gone").exists());
+        assert!(SOURCES.iter().all(|(name, _)| path(name).is_file()));
     }
 }

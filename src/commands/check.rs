@@ -1,8 +1,11 @@
 //! `puce check`.
 
+use puce_vm::{Firmware, LoadError, Vm};
+
+use crate::sim::Simulator;
 use crate::{Result, script};
 
-/// Report a script's errors and warnings, or verify an image, and run nothing
+/// Report a script's errors and warnings, or an image's damage, and run nothing
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   puce check blink.puce --board microbit
@@ -15,6 +18,12 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let script = self.script.load()?;
-        script.check_fit()
+        script.check_fit()?;
+        // The verifier needs linked functions, so code that calls a board's own is verified there.
+        let mut ram = vec![0; script.ram()? / 4];
+        match Vm::load(&script.image, &mut ram, Simulator::FUNCTIONS) {
+            Ok(_) | Err(LoadError::MissingFunction(_)) => Ok(()),
+            Err(error) => Err(script.load_error(error)),
+        }
     }
 }

@@ -72,8 +72,8 @@ fn write(path: &Path, content: impl AsRef<[u8]>) -> Result {
 fn write_firmware(folder: &Path, board: &Board) -> Result {
     let own = format!("firmware/boards/{}/", board.name);
     stock::unpack(&folder.join("puce"), |path| {
-        let shared = ["Cargo.toml", "vm/", "firmware/Cargo.toml", "firmware/runtime/"];
-        shared.iter().any(|start| path.starts_with(start))
+        let programs = ["firmware/boards/", "firmware/examples/", "firmware/footprint/"];
+        !programs.iter().any(|start| path.starts_with(start))
     })?;
     for (path, bytes) in stock::SOURCES {
         let Some(name) = path.strip_prefix(&own) else { continue };

@@ -1,5 +1,6 @@
 //! `puce run`.
 
+use std::ffi::OsString;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::time::Duration;
 
@@ -15,6 +16,7 @@ use crate::{Error, Result, qemu, sim};
   puce run blink.puce --for 3s --plot blink.svg
   puce run blink.puce --qemu microbit --for 3s
   puce run crc.puce --qemu mps2-an386 --count --call run 12
+  puce run sensor.puce --qemu mps2-an386 -- -device tmp105,bus=i2c,address=0x48
 
 Exit status: 0 done, 1 refused, 2 wrong usage, 3 the script faulted.")]
 pub struct Args {
@@ -40,6 +42,9 @@ pub struct Args {
     fuel: u32,
     #[command(flatten)]
     simulator: sim::Options,
+    /// More arguments for QEMU, such as devices and serial ports
+    #[arg(last = true, value_name = "QEMU ARGUMENT")]
+    qemu_arguments: Vec<OsString>,
 }
 
 /// Reads the argument of `--for`.
@@ -90,7 +95,11 @@ impl Args {
         let simulated = self.profile || scenario.is_some() || trace.is_some() || plot.is_some();
         let project = self.script.project()?;
         let Some(asked) = self.qemu.or((project.qemu && !simulated).then_some(None)) else {
-            return if self.count { usage("--count needs --qemu BOARD") } else { Ok(None) };
+            return match (self.count, self.qemu_arguments.is_empty()) {
+                (true, _) => usage("--count needs --qemu BOARD"),
+                (_, false) => usage("what follows `--` is for QEMU, and needs --qemu BOARD"),
+                _ => Ok(None),
+            };
         };
         if simulated {
             return usage(
@@ -113,7 +122,8 @@ impl Args {
         request: &Request,
         out: &mut dyn Write,
     ) -> Result<(Outcome, u64)> {
-        let options = qemu::Options { realtime: self.simulator.realtime, ..Default::default() };
+        let (realtime, arguments) = (self.simulator.realtime, self.qemu_arguments.clone());
+        let options = qemu::Options { realtime, arguments };
         let elf = script.target.elf(board)?;
         let report = qemu::run(&elf, board.emulated()?, &script.image, request, &options, out)?;
         Ok((report.outcome, report.instructions))
