@@ -31,7 +31,8 @@ fn add(path: &str, list: &mut String) {
     let mut names: Vec<_> =
         entries.flatten().filter_map(|e| e.file_name().into_string().ok()).collect();
     names.sort();
-    for name in names.iter().filter(|&name| !LEFT_OUT.contains(&&**name) && !name.starts_with('.')) {
+    for name in names.iter().filter(|&name| !LEFT_OUT.contains(&&**name) && !name.starts_with('.'))
+    {
         add(&format!("{path}/{name}"), list);
     }
 }

@@ -25,7 +25,11 @@ use crate::Result;
 
 /// Statically typed scripts for microcontrollers.
 #[derive(Parser)]
-#[command(name = "puce", version)]
+#[command(name = "puce", version, after_help = "Examples:
+  puce new heater --board microbit
+  puce run blink.puce --for 3s
+  puce run blink.puce --for 3s --qemu microbit
+  puce flash blink.puce --board microbit")]
 struct CommandLine {
     #[command(subcommand)]
     command: Command,
@@ -34,16 +38,16 @@ struct CommandLine {
 #[derive(Subcommand)]
 enum Command {
     New(new::Args),
-    Fmt(fmt::Args),
-    Lsp(lsp::Args),
-    Doctor(doctor::Args),
-    Inspect(inspect::Args),
-    Check(check::Args),
-    Build(build::Args),
     Run(run::Args),
+    Build(build::Args),
+    Check(check::Args),
     Test(test::Args),
     Repl(repl::Args),
+    Inspect(inspect::Args),
+    Fmt(fmt::Args),
+    Lsp(lsp::Args),
     Flash(flash::Args),
+    Doctor(doctor::Args),
     Monitor(flash::MonitorArgs),
     Keygen(keygen::Args),
     Boards(boards::Args),
@@ -55,20 +59,20 @@ impl Command {
     fn run(self) -> Result {
         match self {
             Self::New(args) => args.run(),
-            Self::Fmt(args) => args.run(),
-            Self::Lsp(args) => args.run(),
-            Self::Doctor(args) => args.run(),
-            Self::Inspect(args) => args.run(),
-            Self::Check(args) => args.run(),
-            Self::Build(args) => args.run(),
             Self::Run(args) => args.run(),
+            Self::Build(args) => args.run(),
+            Self::Check(args) => args.run(),
             Self::Test(args) => args.run(),
             Self::Repl(args) => args.run(),
+            Self::Inspect(args) => args.run(),
+            Self::Fmt(args) => args.run(),
+            Self::Lsp(args) => args.run(),
             Self::Flash(args) => args.run(),
             Self::Monitor(args) => args.run(),
             Self::Keygen(args) => args.run(),
             Self::Boards(args) => args.run(),
             Self::Interface(args) => args.run(),
+            Self::Doctor(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

@@ -23,6 +23,22 @@ pub struct Args {
     with_firmware: bool,
 }
 
+const MANIFEST: &str = r#"[package]
+name = "firmware"
+version = "0.1.0"
+edition = "2024"
+
+[[bin]]
+name = "firmware"
+path = "src/main.rs"
+test = false
+bench = false
+
+# Puce's own crates, as the `puce` that made this project had them.
+[workspace]
+exclude = ["puce"]
+"#;
+
 /// The function that a new firmware has and the stock one lacks.
 const OWN_FUNCTION: &str = "
     /// Counts the bits that are set. Add your own functions beside this one.
@@ -57,10 +73,17 @@ impl Args {
         write(&folder.join("main.puce"), script)?;
         write(&folder.join(project::FILE_NAME), choices)?;
         write(&folder.join(".gitignore"), "*.pbc\n*.pbc.map\ntarget/\n")?;
-        write(&folder.join(".github/workflows/scripts.yml"), include_str!("../templates/ci.yml"))?;
+        write(&folder.join(".github/workflows/scripts.yml"), workflow(board))?;
         eprintln!("created {}; in it, try `puce run` and `puce test`", folder.display());
         Ok(())
     }
+}
+
+/// The example workflow, with its run under QEMU on this board, or without it if it cannot be.
+fn workflow(board: &Board) -> String {
+    let step = |name| format!("      - run: puce test --qemu {name}\n");
+    let own = board.machine.as_ref().map(|_| step(board.name)).unwrap_or_default();
+    include_str!("../templates/ci.yml").replace(&step("mps2-an386"), &own)
 }
 
 fn write(path: &Path, content: impl AsRef<[u8]>) -> Result {
@@ -85,6 +108,7 @@ fn write_firmware(folder: &Path, board: &Board) -> Result {
             _ => write(&folder.join(name), text)?,
         }
     }
+    write(&folder.join(".cargo/config.toml"), format!("[build]\ntarget = \"{}\"\n", board.target))?;
     write(&folder.join("Cargo.lock"), carried("firmware/Cargo.lock")?)
 }
 
@@ -94,26 +118,47 @@ fn carried(path: &str) -> Result<&'static str> {
         .context(path)
 }
 
-/// The board's manifest, made the root of a workspace like the one that it came from.
+/// The board's manifest, with what it inherited from its workspace written out.
 fn manifest(board: &str) -> Result<String> {
-    let mut manifest: Table = board.parse().context("the board's manifest")?;
-    let mut root: Table = carried("firmware/Cargo.toml")?.parse().context("firmware/Cargo.toml")?;
-    manifest["package"]["name"] = "firmware".into();
-    if let Some(binary) = manifest.get_mut("bin").and_then(|binaries| binaries.get_mut(0)) {
-        binary["name"] = "firmware".into();
-    }
-    if let Some(Value::Table(mut workspace)) = root.remove("workspace") {
-        workspace.remove("members");
-        workspace.insert("exclude".into(), vec!["puce"].into());
-        let dependencies = workspace["dependencies"].as_table_mut().into_iter().flatten();
-        for path in dependencies.filter_map(|(_, dependency)| dependency.get_mut("path")) {
-            let old = path.as_str().unwrap_or_default();
-            let new = old.strip_prefix("../").map_or(format!("firmware/{old}"), String::from);
-            *path = format!("puce/{new}").into();
+    let board: Table = board.parse().context("the board's manifest")?;
+    let root: Table = carried("firmware/Cargo.toml")?.parse().context("firmware/Cargo.toml")?;
+    let mut text = MANIFEST.to_owned();
+    for section in ["features", "dependencies", "build-dependencies"] {
+        let Some(Value::Table(items)) = board.get(section) else { continue };
+        text += &format!("\n[{section}]\n");
+        for (name, item) in items {
+            let mut item = item.clone();
+            if let Value::Table(own) = &mut item {
+                if own.remove("workspace").is_some() {
+                    inherit(own, &root["workspace"]["dependencies"][name]);
+                }
+                if let Some(Value::String(path)) = own.get_mut("path") {
+                    *path = carried_at(path);
+                }
+            }
+            text += &format!("{name} = {item}\n");
         }
-        manifest.insert("workspace".into(), workspace.into());
     }
-    Ok(manifest.to_string())
+    Ok(text)
+}
+
+/// Adds a workspace's entry for a dependency to a member's, as cargo does.
+fn inherit(own: &mut Table, shared: &Value) {
+    let Value::Table(shared) = shared else {
+        return own.extend([("version".into(), shared.clone())]);
+    };
+    for (key, value) in shared {
+        match (own.get_mut(key), value) {
+            (Some(Value::Array(features)), Value::Array(more)) => features.extend(more.clone()),
+            _ => own.extend([(key.clone(), value.clone())]),
+        }
+    }
+}
+
+/// Where a project has the crate that a board, or the workspace in `firmware/`, finds at `path`.
+fn carried_at(path: &str) -> String {
+    let path = path.strip_prefix("../../").unwrap_or(path);
+    path.strip_prefix("../").map_or(format!("puce/firmware/{path}"), |path| format!("puce/{path}"))
 }
 
 /// Adds [`OWN_FUNCTION`] to the block that has the `firmware` attribute.

@@ -17,6 +17,21 @@ fn a_new_project_needs_no_arguments() {
     Ran::from(below).says(0, &["../main.pbc"]);
 }
 
+/// `tools/test-install` builds and runs one. Here cargo only reads each board's.
+#[test]
+fn a_new_firmware_stands_on_its_own() {
+    let folder = Folder::new();
+    for board in puce::board::BOARDS.iter().map(|board| board.name) {
+        folder.puce(&format!("new {board} --board {board} --with-firmware")).says(0, &[]);
+        let main = folder.read(&format!("{board}/firmware/src/main.rs"));
+        assert!(String::from_utf8(main).unwrap().contains("fn count_ones"), "{board}");
+        let mut cargo = std::process::Command::new("cargo");
+        cargo.current_dir(folder.path(board).join("firmware")).args(["tree", "--edges=no-dev"]);
+        let tree = Ran::from(cargo.output().unwrap()).succeeds();
+        assert!(tree.contains(&format!("{board}/firmware/puce/vm)")), "{tree}");
+    }
+}
+
 #[test]
 fn a_new_project_overwrites_nothing() {
     let folder = Folder::with_script("print(1)");
