@@ -37,6 +37,8 @@ pub enum Binary {
     Shr,
     /// Shift right, filling with zeros.
     ShrU,
+    /// Rotation left, by the count modulo 32.
+    Rotate,
     /// Float sum.
     FAdd,
     /// Float difference.
@@ -94,6 +96,7 @@ impl Binary {
             Self::Shl => or_fault(a.checked_shl(b), ShiftOutOfRange)?,
             Self::Shr => or_fault(signed_a.checked_shr(b), ShiftOutOfRange)? as u32,
             Self::ShrU => or_fault(a.checked_shr(b), ShiftOutOfRange)?,
+            Self::Rotate => a.rotate_left(b),
             Self::FAdd => (float_a + float_b).to_bits(),
             Self::FSub => (float_a - float_b).to_bits(),
             Self::FMul => (float_a * float_b).to_bits(),

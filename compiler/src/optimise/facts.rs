@@ -1,7 +1,7 @@
 //! What is known about values at one point of a walk down the dominator tree.
 
 use super::range::{self, Range};
-use crate::ir::{Args, BlockId, Condition, Function, Object, Op, Temp, Value};
+use crate::ir::{Args, Binary, BlockId, Condition, Function, Object, Op, Temp, Value};
 use rustc_hash::FxHashMap;
 
 /// How many definitions one guess about a loop's parameter may look at.
@@ -26,6 +26,8 @@ struct About {
     range: Option<Range>,
     /// The object that it points into.
     object: Option<Object>,
+    /// For a counter that rises in equal steps, its start and its step.
+    grid: Option<(i32, i32)>,
 }
 
 enum Undo {
@@ -75,7 +77,7 @@ impl Facts {
 
     pub fn new_temp(&mut self) -> Temp {
         let definition = Definition::Unknown;
-        self.temps.push(About { definition, replacement: None, range: None, object: None });
+        self.temps.push(About { definition, replacement: None, range: None, object: None, grid: None });
         Temp(self.temps.len() as u32 - 1)
     }
 
@@ -122,7 +124,11 @@ impl Facts {
         }
     }
 
-    pub fn set_range(&mut self, temp: Temp, range: Range) {
+    pub fn set_range(&mut self, temp: Temp, mut range: Range) {
+        if let Some((start, step)) = self.temps[temp.index()].grid {
+            let past = (i64::from(range.high) - i64::from(start)).rem_euclid(step.into()) as i32;
+            range.high = range.high.saturating_sub(past).max(range.low);
+        }
         let old = self.temps[temp.index()].range.replace(range);
         self.undo.push(Undo::Range(temp, old));
     }
@@ -195,6 +201,19 @@ impl Facts {
     /// What every edge into a block, before the walk, passes for one parameter.
     pub fn passed(&self, block: BlockId, index: usize) -> impl Iterator<Item = Value> {
         self.incoming[block.index()].iter().map(move |args| args[index])
+    }
+
+    /// Notes that a loop's parameter only takes every so many values, if it counts from `start`.
+    pub fn find_grid(&mut self, param: Temp, start: Value) {
+        let Definition::Param(block, index) = self.temps[param.index()].definition else { return };
+        let mut nexts = self.passed(block, index).filter(|&arg| self.resolve(arg) != start);
+        let only = nexts.next().filter(|_| nexts.count() == 0).and_then(|next| self.source(next));
+        if let Some((Op::Binary(Binary::Add) | Op::Proven(Binary::Add), [from, step])) = only
+            && let (Some(start), Some(step @ 2..0x8000_0000)) = (start.number(), step.number())
+            && from == param.into()
+        {
+            self.temps[param.index()].grid = Some((start as i32, step as i32));
+        }
     }
 
     /// The range of a loop's parameter that starts within `start`: each guess is tried by assuming

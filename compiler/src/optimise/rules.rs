@@ -116,6 +116,9 @@ impl Simplifier<'_> {
             {
                 Some(sum)
             }
+            (Or | Xor, ..) if let Some(args) = self.rotation(a, b).or(self.rotation(b, a)) => {
+                Some((Op::Binary(Rotate), args))
+            }
             (WrapAdd | WrapSub | WrapMul, ..) if fits => {
                 let checked =
                     [Add, Sub, Mul].into_iter().find(|&checked| wrapping(checked) == op)?;
@@ -148,6 +151,13 @@ impl Simplifier<'_> {
         (inst.op, inst.args) =
             (if is_proven { Op::Proven(op) } else { Op::Binary(op) }, [a, b][..].into());
         None
+    }
+
+    /// `x` and `n`, if these are `x << n` and the bits that it drops.
+    fn rotation(&self, high: Value, low: Value) -> Option<[Value; 2]> {
+        let (Op::Proven(Binary::Shl), [x, Number(n)]) = self.facts.source(high)? else { return None };
+        let rest = (Op::Proven(Binary::ShrU), [x, Number(32u32.checked_sub(n)?)]);
+        (self.facts.source(low)? == rest).then_some([x, Number(n)])
     }
 
     /// `(x + m) + n` as `x + (m + n)`, where the inner sum cannot fault.

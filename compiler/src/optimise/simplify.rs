@@ -87,6 +87,7 @@ impl Simplifier<'_> {
             match value.filter(never_changes) {
                 Some(value) => self.facts.replace(param, value),
                 None if is_header => {
+                    value.inspect(|&start| self.facts.find_grid(param, start));
                     let range = self.facts.loop_range(param, range, all_starts);
                     self.facts.set_range(param, range);
                 }

@@ -163,6 +163,9 @@ fn matches(
     found: &mut impl FnMut(u8, usize),
 ) {
     node.opcode.inspect(|&opcode| found(opcode, length));
+    // Inside a row, a load of what `top` holds is left out.
+    let is_idle = |action: &&Action| length > 0 && action.is_optional;
+    let length = length + actions[length..].iter().take_while(is_idle).count();
     let Some(action) = actions.get(length).filter(|_| !node.next.is_empty()) else { return };
     if !actions[..length].iter().all(|earlier| can_fuse(earlier, action)) {
         return;
@@ -240,7 +243,9 @@ fn cover_run(actions: Vec<Action>, labels: &mut Labels, level: Level, out: &mut 
         return out.extend(cover(items, labels, level));
     }
     for choice in path {
-        let actions = actions.by_ref().take(length(choice)).collect();
+        let covered = actions.by_ref().take(length(choice)).enumerate();
+        let kept = covered.filter(|(nth, action)| *nth == 0 || !action.is_optional);
+        let actions = kept.map(|(_, action)| action).collect();
         if let Choice::Row(opcode, _) = choice {
             out.push(Item::Code(Chosen { opcode, actions }));
         }

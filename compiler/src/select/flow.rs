@@ -101,9 +101,38 @@ fn copy_short_targets(runs: &mut [Run], level: Level) {
         };
         if worth_it {
             let Run { actions, next, .. } = target.clone();
+            if let Some(Action { step: Step::Load(_), args: [counter, _], .. }) = actions.first() {
+                count_last(&mut runs[index].actions, *counter);
+            }
             runs[index].actions.extend(actions);
             runs[index].next = next;
         }
+    }
+}
+
+/// Moves the `counter += n` among the last few assignments to the very end, next to its test.
+fn count_last(actions: &mut [Action], counter: Arg) {
+    let is_plain = |action: &Action| ![Arg::Pop, Arg::Top, counter].contains(&action.args[0]);
+    let mut end = actions.len();
+    loop {
+        let (length, step) = match &actions[..end] {
+            [.., Action { step: Step::Load(_), .. }, Action { step: Step::Set(_), .. }] => (2, None),
+            [.., Action { step: Step::Load(_), .. }, op, Action { step: Step::Set(_), .. }]
+                if matches!(op.step, Step::Op(..)) && super::cover::faults(op).is_empty() =>
+            {
+                (3, Some(op.args[0]))
+            }
+            _ => return,
+        };
+        let assignment = &actions[end - length..end];
+        let counts = assignment[0].args[0] == counter && assignment[length - 1].args[0] == counter;
+        if counts && matches!(step, Some(Arg::Number(_))) {
+            return actions[end - length..].rotate_left(length);
+        }
+        if !assignment.iter().all(is_plain) {
+            return;
+        }
+        end -= length;
     }
 }
 

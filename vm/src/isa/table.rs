@@ -128,6 +128,7 @@ pub const ROWS: &[&[Step]] = &[
     &[Op(Rem, Local)],
     &[Op(Shl, Count)],
     &[Op(Shr, Count)],
+    &[Op(Rotate, Count)],
     &[Op(ShrU, Count)],
     &[Op(Sub, Local)],
     &[Op(WrapAdd, I32)],
@@ -262,7 +263,6 @@ pub const ROWS: &[&[Step]] = &[
     &[Set(Local), Load(Same), Branch(Le, Local)],
     &[Op(WrapAdd, I16), Set(Local), Load(Same), Branch(Lt, I16)],
     // Loops.
-    &[Loop(Eq, U8)],
     &[Loop(Ge, U8)],
     &[Loop(Gt, Local)],
     &[Loop(Le, Local)],
