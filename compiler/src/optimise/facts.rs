@@ -77,7 +77,13 @@ impl Facts {
 
     pub fn new_temp(&mut self) -> Temp {
         let definition = Definition::Unknown;
-        self.temps.push(About { definition, replacement: None, range: None, object: None, grid: None });
+        self.temps.push(About {
+            definition,
+            replacement: None,
+            range: None,
+            object: None,
+            grid: None,
+        });
         Temp(self.temps.len() as u32 - 1)
     }
 

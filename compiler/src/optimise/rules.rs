@@ -155,7 +155,9 @@ impl Simplifier<'_> {
 
     /// `x` and `n`, if these are `x << n` and the bits that it drops.
     fn rotation(&self, high: Value, low: Value) -> Option<[Value; 2]> {
-        let (Op::Proven(Binary::Shl), [x, Number(n)]) = self.facts.source(high)? else { return None };
+        let (Op::Proven(Binary::Shl), [x, Number(n)]) = self.facts.source(high)? else {
+            return None;
+        };
         let rest = (Op::Proven(Binary::ShrU), [x, Number(32u32.checked_sub(n)?)]);
         (self.facts.source(low)? == rest).then_some([x, Number(n)])
     }

@@ -116,7 +116,9 @@ fn count_last(actions: &mut [Action], counter: Arg) {
     let mut end = actions.len();
     loop {
         let (length, step) = match &actions[..end] {
-            [.., Action { step: Step::Load(_), .. }, Action { step: Step::Set(_), .. }] => (2, None),
+            [.., Action { step: Step::Load(_), .. }, Action { step: Step::Set(_), .. }] => {
+                (2, None)
+            }
             [.., Action { step: Step::Load(_), .. }, op, Action { step: Step::Set(_), .. }]
                 if matches!(op.step, Step::Op(..)) && super::cover::faults(op).is_empty() =>
             {
