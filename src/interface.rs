@@ -4,7 +4,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 use object::{Object, ObjectSection};
-use puce_vm::embed::{RAM_PREFIX, SECTION};
+use puce_vm::embed::SECTION;
 
 use crate::{Context, Error, Result, files};
 
@@ -43,11 +43,7 @@ impl Interface {
 
     /// The interface that this text exports.
     pub fn from_text(text: String) -> Result<Self> {
-        let lines = text.trim_start_matches('\u{FEFF}').lines();
-        let sizes = lines.filter_map(|line| line.strip_prefix(RAM_PREFIX)).map(|bytes| {
-            bytes.trim().parse::<u32>().context(format_args!("`{RAM_PREFIX}{bytes}` is not a size"))
-        });
-        let ram = sizes.process_results(|sizes| sizes.max())?;
+        let ram = puce_compiler::interface::ram_limit(&text).map_err(Error::refused)?;
         Ok(Self { text, ram })
     }
 }

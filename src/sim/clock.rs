@@ -82,22 +82,19 @@ pub fn seconds(micros: u64) -> String {
     format!("{}.{:06} s", micros / 1_000_000, micros % 1_000_000)
 }
 
-/// A time in the largest unit that shows it exactly in at most three decimals.
+/// A time in the largest unit that suits it.
 pub fn short(micros: u64) -> String {
-    let whole = [(3_600_000_000, "h"), (60_000_000, "min")];
-    let decimal = [(1_000_000, "s"), (1_000, "ms")];
-    let exact = whole
-        .into_iter()
-        .find(|&(size, _)| micros >= 2 * size && micros.is_multiple_of(size))
-        .or_else(|| {
-            let fits = |size: u64| micros >= size && micros.is_multiple_of(size / 1_000);
-            decimal.into_iter().find(|&(size, _)| fits(size))
-        });
-    match exact {
-        Some((size, unit)) => format!("{} {unit}", micros as f64 / size as f64),
-        None if micros == 0 => "0".to_owned(),
-        None => format!("{micros} µs"),
-    }
+    const HOUR: u64 = 3_600_000_000;
+    const MINUTE: u64 = 60_000_000;
+    let (size, unit) = match micros {
+        0 => return "0".to_owned(),
+        _ if micros.is_multiple_of(HOUR) && micros > HOUR => (HOUR, "h"),
+        _ if micros.is_multiple_of(MINUTE) && micros > MINUTE => (MINUTE, "min"),
+        1_000_000.. => (1_000_000, "s"),
+        1_000.. => (1_000, "ms"),
+        _ => (1, "µs"),
+    };
+    format!("{} {unit}", micros as f64 / size as f64)
 }
 
 /// The times that people count in, from the shortest up.

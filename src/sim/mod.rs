@@ -58,7 +58,7 @@ impl Options {
     pub fn finish(&self, session: &Session<'_>, title: &str) -> Result {
         let end = session.simulator.time();
         if let Some(view) = &session.view {
-            write!(io::stderr(), "{}", view.summary(end))?;
+            let _ = io::stderr().write_all(view.summary(end).as_bytes());
         }
         if let Some((path, trace)) = self.trace.as_ref().zip(session.trace.as_ref()) {
             let mut text = Vec::new();

@@ -53,10 +53,8 @@ pub fn run(
     session.engine = engine.map(|engine| engine as Engine<'_>);
     session.interrupt = Some(&interrupt);
     let ending = session.play(&mut vm, scenario_vm.as_mut(), request, out);
-    let flushed = out.flush();
     let title = source_names(script).next().and_then(|name| Path::new(name).file_name());
     options.finish(&session, &title.unwrap_or_default().to_string_lossy())?;
-    flushed?;
     match ending? {
         Ending::Script(outcome) => Ok(outcome),
         Ending::Scenario(fault) => Err(scenario.as_ref().unwrap_or(script).fault_error(&fault)),

@@ -151,7 +151,7 @@ impl Session<'_> {
             if let Some(wake) = script_wake.min(scenario_wake).filter(|_| !stirred) {
                 self.skip_to(wake.min(limit));
             }
-            self.keep_pace(out)?;
+            self.keep_pace();
             if self.simulator.time() >= limit {
                 return Ok(Ending::Script(Outcome::TimeUp));
             }
@@ -193,13 +193,11 @@ impl Session<'_> {
         self.simulator.world.borrow_mut().clock.skip_to(time);
     }
 
-    fn keep_pace(&self, out: &mut dyn Write) -> Result {
+    fn keep_pace(&self) {
         if let Some((start, origin)) = self.paced_from {
-            out.flush()?;
             let due = Duration::from_micros(self.simulator.time() - origin);
             std::thread::sleep(due.saturating_sub(start.elapsed()));
         }
-        Ok(())
     }
 
     /// Passes on what has been printed and what has happened, in order.
@@ -210,7 +208,8 @@ impl Session<'_> {
                 Output::Event(event) => {
                     if let Some(line) = self.view.as_mut().and_then(|view| view.line(&event)) {
                         out.flush()?;
-                        writeln!(std::io::stderr(), "{line}")?;
+                        // The script goes on even if nobody watches.
+                        let _ = writeln!(std::io::stderr(), "{line}");
                     }
                     if let Some(trace) = &mut self.trace {
                         trace.push(event);
@@ -218,6 +217,7 @@ impl Session<'_> {
                 }
             }
         }
-        Ok(())
+        // An endless script ends by being killed, which must not cost its last lines.
+        Ok(out.flush()?)
     }
 }

@@ -7,9 +7,11 @@ use std::task::Poll;
 use embedded_hal::{digital, i2c, pwm};
 use puce_hal::gpio::{Gpio, Line};
 use puce_hal::i2c::{Bus, I2c};
-use puce_hal::pin::{Input, Mode, Output, Pin, Pull};
+use puce_hal::pin::{Captured, EdgeCapture, Input, Mode, Output, Pin, Pull};
 use puce_hal::pwm::{Channel, Pwm};
-use puce_hal::uart::{Parity, Port, Uart};
+use puce_hal::queue::Overrun;
+use puce_hal::sampler::{Probe, Sampler};
+use puce_hal::uart::{Buffered, Parity, Port, Serial, Uart};
 use puce_vm::embed::Module;
 use puce_vm::{FaultKind, Wait};
 
@@ -160,4 +162,49 @@ fn writes_to_a_slow_port_do_not_mix() {
         calls.reverse();
     }
     assert_eq!((calls.len(), &sent.take()[..]), (0, &b"first second"[..]));
+}
+
+#[test]
+fn any_embedded_io_port_plugs_in() {
+    let mut wire = [0; 2];
+    let configure = |_: &mut _, baud, _| baud == 9600;
+    let mut port = Serial { receiver: Buffered(&b"x"[..]), writer: &mut wire[..], configure };
+    assert_eq!(port.open(300, Parity::None), Err(FaultKind::BadArgument));
+    assert_eq!((port.receive(), port.receive()), (Ok(Some(b'x')), Ok(None)));
+    assert_eq!(port.send(b"abc"), Ok(2));
+    assert_eq!(&wire, b"ab");
+}
+
+/// A port's levels, and the time.
+struct Watched<'a>(&'a Cell<(u32, u64)>);
+
+impl Probe for Watched<'_> {
+    fn levels(&self) -> u32 {
+        self.0.get().0
+    }
+
+    fn micros(&self) -> u64 {
+        self.0.get().1
+    }
+
+    fn start(&self) {}
+}
+
+#[test]
+fn sampled_edges_are_timed_on_the_scripts_clock() {
+    let port = Cell::new((1 << 5, 9_000));
+    let sampler = Sampler::<_, 2, 2>::new(Watched(&port), [3, 5]);
+    let (mut ignored, mut heard) = (sampler.capture(3).unwrap(), sampler.capture(5).unwrap());
+    let sample = |levels, time| {
+        port.set((levels, time));
+        sampler.sample()
+    };
+    heard.start(1_000);
+    assert!(sample(1 << 5, 9_200) && sample(1 << 3, 9_400) && sample(1 << 5, 9_600));
+    assert_eq!(heard.next_edge(), Ok(Some(Captured::new(1_400, false))));
+    assert_eq!(ignored.next_edge(), Ok(None));
+    assert!(sample(0, 9_800) && sample(1 << 5, 10_000));
+    assert_eq!(heard.next_edge(), Err(Overrun));
+    heard.stop();
+    assert!(!sample(0, 10_200));
 }
