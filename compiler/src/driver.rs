@@ -139,27 +139,8 @@ pub fn compile(name: &str, text: &str, options: &Options, loader: &mut Loader<'_
 
 fn generate(program: typed::Program, options: &Options) -> Result<Output, Box<Diagnostic>> {
     let lowered = lower::lower(&program);
-    let executable = select::generate(lowered.program, options.level)?;
-    let ram = executable.ram_bytes;
-    if let Some(limit) = options.ram_limit.filter(|limit| ram > *limit) {
-        let globals = lowered.globals.keys().map(|id| &program[*id]);
-        let functions = lowered
-            .functions
-            .values()
-            .map(|id| &program[*id])
-            .filter(|function| !function.is_library);
-        let locals =
-            functions.flat_map(|function| &function.locals[function.signature.parameters.len()..]);
-        let largest =
-            globals.chain(locals).max_by_key(|variable| (variable.ty.size(), variable.span));
-        return Err(Box::new(too_much_ram(
-            ram,
-            limit,
-            options,
-            largest,
-            program[program.main].span,
-        )));
-    }
+    let largest = largest_variable(&program, &lowered).cloned();
+    let start = program[program.main].span;
     let entry = |entry: &typed::Entry| EntryPoint {
         name: entry.name.clone(),
         canonical: entry.canonical.clone(),
@@ -169,13 +150,26 @@ fn generate(program: typed::Program, options: &Options) -> Result<Output, Box<Di
         span: program[entry.function].span,
     };
     let entries = program.entries.iter().map(entry).collect();
-    Ok(Output {
-        image: executable.image,
-        debug_map: executable.debug_map,
-        ram,
-        entries,
-        imports: program.imports,
-    })
+    // The back end can use the memory that the tree took.
+    let imports = { program }.imports;
+
+    let select::Executable { image, debug_map, ram_bytes: ram, .. } =
+        select::generate(lowered.program, options.level)?;
+    match options.ram_limit.filter(|limit| ram > *limit) {
+        Some(limit) => Err(Box::new(too_much_ram(ram, limit, options, largest.as_ref(), start))),
+        None => Ok(Output { image, debug_map, ram, entries, imports }),
+    }
+}
+
+/// The variable of the script's own that takes the most RAM.
+fn largest_variable<'p>(
+    program: &'p typed::Program,
+    lowered: &lower::Lowered,
+) -> Option<&'p typed::Local> {
+    let globals = lowered.globals.keys().map(|id| &program[*id]);
+    let functions = lowered.functions.values().map(|id| &program[*id]).filter(|it| !it.is_library);
+    let locals = functions.flat_map(|it| &it.locals[it.signature.parameters.len()..]);
+    globals.chain(locals).max_by_key(|variable| (variable.ty.size(), variable.span))
 }
 
 fn too_much_ram(

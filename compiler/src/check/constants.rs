@@ -1,8 +1,9 @@
 //! Values that the compiler works out. Literals and operators are folded as they are checked;
 //! anything more is compiled and run on the VM.
 
-use std::collections::HashSet;
 use std::mem;
+
+use rustc_hash::FxHashSet;
 
 use super::expr::{Operand, Want};
 use super::functions::Body;
@@ -87,9 +88,10 @@ impl<'a> Checker<'a> {
         if ty == Type::Unknown {
             return unknown(span);
         }
-        if ty.size() > MAX_CONSTANT_BYTES {
+        let bytes = self.extent(&ty).bytes;
+        if bytes > MAX_CONSTANT_BYTES {
             let error = Diagnostic::error("this constant is too large", span)
-                .label(format!("{} bytes", ty.size()));
+                .label(format!("{bytes} bytes"));
             return self.refuse(
                 error.hint(format!("the limit for one constant is {MAX_CONSTANT_BYTES} bytes")),
             );
@@ -108,6 +110,7 @@ impl<'a> Checker<'a> {
         if !ty.is_aggregate() {
             return literal(value, ty, span);
         }
+        self.longest_texts.push(super::room::longest_text(&value));
         self.program.constants.push(Constant { name: String::new(), ty: ty.clone(), value });
         node(ExprKind::Constant(ConstantId(self.program.constants.len() - 1)), ty, span)
     }
@@ -120,9 +123,11 @@ impl<'a> Checker<'a> {
             ExprKind::Items(items) => Value::Items(
                 items.iter().map(|item| self.known_value(item)).collect::<Option<_>>()?,
             ),
-            ExprKind::Repeat(item, count) if expr.ty.size() <= MAX_CONSTANT_BYTES => Value::Items(
-                std::iter::repeat_n(self.known_value(item)?, *count as usize).collect(),
-            ),
+            ExprKind::Repeat(item, count) if self.extent(&expr.ty).bytes <= MAX_CONSTANT_BYTES => {
+                Value::Items(
+                    std::iter::repeat_n(self.known_value(item)?, *count as usize).collect(),
+                )
+            }
             ExprKind::Struct(fields) => {
                 let mut values = vec![Value::Zero; fields.len()];
                 for (position, value) in fields {
@@ -187,7 +192,7 @@ impl<'a> Checker<'a> {
         };
         let mut waiting = Vec::new();
         self.inspect(expr, &mut waiting).map_err(refusal)?;
-        let mut seen = HashSet::new();
+        let mut seen = FxHashSet::default();
         loop {
             // Checking a body may have asked the library for more.
             if waiting.is_empty() {

@@ -1,11 +1,13 @@
 //! Constants, structs and enums, each worked out when it is first needed.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::expr::Operand;
 use super::modules::ModuleId;
 use super::names::{Meaning, Table, written};
+use super::types::Extent;
 use super::{Checker, MAX_DEPENDENCY_CHAIN, literal};
 use crate::diagnostic::Diagnostic;
 use crate::index::{DefinitionId, Kind, Storage};
@@ -165,8 +167,10 @@ impl<'a> Checker<'a> {
             .iter()
             .map(|field| (field.name.text.clone(), self.stored_type(&field.ty, "a field")))
             .collect();
-        let nesting = fields.iter().map(|(_, ty)| self.nesting(ty)).max().unwrap_or(0);
-        self.struct_nesting.insert(id.0, nesting + 1);
+        let extent = fields
+            .iter()
+            .fold(Extent::default(), |so_far, (_, ty)| so_far.with_field(self.extent(ty)));
+        self.struct_extents.insert(id.0, extent);
         let laid_out = Arc::new(Struct::new(id.0, declaration.name.text.clone(), fields));
         for (field, place) in written_fields.into_iter().zip(&laid_out.fields) {
             let mut definition = written(&field.name, Kind::Field, &field.doc);
@@ -193,7 +197,7 @@ impl<'a> Checker<'a> {
             }
             return Meaning::Broken;
         }
-        let mut taken: HashMap<i64, &tree::Name> = HashMap::new();
+        let mut taken: FxHashMap<i64, &tree::Name> = FxHashMap::default();
         let mut variants = Vec::new();
         let mut next = Some(0);
         for variant in &declaration.variants {

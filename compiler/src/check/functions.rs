@@ -1,8 +1,9 @@
 //! Functions: their signatures, their bodies, and the frame that holds a body's variables.
 
-use std::collections::HashSet;
 use std::mem;
 use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 
 use super::expr::Want;
 use super::modules::{ModuleId, ModuleKind};
@@ -39,7 +40,7 @@ pub(super) struct Frame {
     pub locals: Vec<Local>,
     pub origins: Vec<Origin>,
     /// Unknown names that were evidently meant to be declared, and have been reported.
-    pub undeclared: HashSet<String>,
+    pub undeclared: FxHashSet<String>,
     /// For each open loop, whether a `break` leaves it.
     pub loops: Vec<bool>,
 }

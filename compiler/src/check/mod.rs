@@ -37,8 +37,9 @@ mod untyped;
 mod unused;
 mod views;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use typed_arena::Arena;
 
 use crate::diagnostic::Diagnostic;
@@ -55,6 +56,8 @@ use names::{Binding, Scopes, Table};
 pub const MAX_TYPE_BYTES: u32 = 16 << 20;
 /// The most levels of arrays, lists and structs inside one another.
 pub const MAX_TYPE_NESTING: u32 = 64;
+/// The most fields in a struct, counting those of the structs inside it.
+pub const MAX_FIELDS: u32 = 65_535;
 /// The most bytes in one constant.
 pub const MAX_CONSTANT_BYTES: u32 = 1 << 20;
 /// The longest chain of files that import the next, or of declarations that need a later one.
@@ -94,7 +97,7 @@ pub(crate) struct Outcome {
 struct Checker<'a> {
     sources: &'a mut Sources,
     trees: &'a Arena<Parsed>,
-    parsed: HashMap<FileId, &'a Parsed>,
+    parsed: FxHashMap<FileId, &'a Parsed>,
     options: &'a Options,
     loader: &'a mut Loader<'a>,
     evaluate: Evaluate,
@@ -108,28 +111,30 @@ struct Checker<'a> {
 
     /// What each of the index's definitions means.
     bindings: Vec<Binding<'a>>,
-    tables: HashMap<Table, HashMap<&'a str, DefinitionId>>,
+    tables: FxHashMap<Table, FxHashMap<&'a str, DefinitionId>>,
     modules: Vec<Module<'a>>,
-    module_by_path: HashMap<String, ModuleId>,
+    module_by_path: FxHashMap<String, ModuleId>,
     /// The script's files, each after those that it imports.
     files: Vec<ModuleId>,
     prelude: prelude::Prelude,
     /// The declarations being worked out, outermost first.
     resolving: Vec<DefinitionId>,
-    /// How deep each struct's fields nest.
-    struct_nesting: HashMap<usize, u32>,
+    /// How much there is to each struct.
+    struct_extents: FxHashMap<usize, types::Extent>,
     /// The state of each of the program's functions.
     bodies: Vec<Body<'a>>,
     /// Functions that are in use and may not have been checked yet.
     queue: Vec<FunctionId>,
     /// Functions that are known to be fit to run at compile time.
-    pure: HashSet<FunctionId>,
+    pure: FxHashSet<FunctionId>,
     /// The firmware functions that exist only in tests.
-    test_only: HashSet<ImportId>,
+    test_only: FxHashSet<ImportId>,
     /// For each expression whose value has lost a fraction, the integer division that lost it.
-    divisions: HashMap<Span, Span>,
+    divisions: FxHashMap<Span, Span>,
     /// The longest text that a variable which never changes can hold, by where it is declared.
-    text_bounds: HashMap<Span, u32>,
+    text_bounds: FxHashMap<Span, u32>,
+    /// The longest text in each of the program's constants.
+    longest_texts: Vec<u32>,
     /// How many more names may be compared in search of a misspelling.
     suggestion_budget: usize,
 
@@ -150,7 +155,7 @@ pub(crate) fn check(
     let mut checker = Checker {
         sources,
         trees: &trees,
-        parsed: HashMap::new(),
+        parsed: FxHashMap::default(),
         options,
         loader: &mut |path| loader(path),
         evaluate,
@@ -160,19 +165,20 @@ pub(crate) fn check(
         has_errors: false,
         syntax_errors: BTreeSet::new(),
         bindings: Vec::new(),
-        tables: HashMap::new(),
+        tables: FxHashMap::default(),
         modules: Vec::new(),
-        module_by_path: HashMap::new(),
+        module_by_path: FxHashMap::default(),
         files: Vec::new(),
         prelude: prelude::Prelude::default(),
         resolving: Vec::new(),
-        struct_nesting: HashMap::new(),
+        struct_extents: FxHashMap::default(),
         bodies: Vec::new(),
         queue: Vec::new(),
-        pure: HashSet::new(),
-        test_only: HashSet::new(),
-        divisions: HashMap::new(),
-        text_bounds: HashMap::new(),
+        pure: FxHashSet::default(),
+        test_only: FxHashSet::default(),
+        divisions: FxHashMap::default(),
+        text_bounds: FxHashMap::default(),
+        longest_texts: Vec::new(),
         suggestion_budget: suggest::BUDGET,
         frame: Frame::default(),
         frames: 0,

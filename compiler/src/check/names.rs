@@ -1,7 +1,8 @@
 //! Names: what they mean, where they are declared, and how they are found.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
 
 use super::Checker;
 use super::declarations::Declaration;
@@ -62,7 +63,7 @@ pub(super) enum Table {
 #[derive(Default)]
 pub(super) struct Scopes<'a> {
     /// For each name, its declarations from the outermost to the innermost.
-    pub names: HashMap<&'a str, Vec<DefinitionId>>,
+    pub names: FxHashMap<&'a str, Vec<DefinitionId>>,
     open: Vec<(ScopeId, Vec<&'a str>)>,
 }
 

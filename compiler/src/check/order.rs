@@ -3,8 +3,9 @@
 //! The outermost statements are followed in order into all that they can reach. A function is
 //! visited once, from the earliest statement that reaches it, when the fewest globals are ready.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outermost::Step;
 use crate::diagnostic::Diagnostic;
@@ -25,15 +26,15 @@ enum Cause {
 
 struct Walk<'p> {
     program: &'p Program,
-    test_only: &'p HashSet<ImportId>,
+    test_only: &'p FxHashSet<ImportId>,
     /// The globals that are not ready yet, and have not been reported.
-    unready: HashSet<GlobalId>,
+    unready: FxHashSet<GlobalId>,
     visited: Vec<bool>,
     waiting: Vec<(FunctionId, Cause)>,
     /// The functions that have become values, until a value of their type is called.
-    taken: HashMap<Arc<Signature>, Vec<FunctionId>>,
-    called: HashSet<Arc<Signature>>,
-    scanned_constants: HashSet<usize>,
+    taken: FxHashMap<Arc<Signature>, Vec<FunctionId>>,
+    called: FxHashSet<Arc<Signature>>,
+    scanned_constants: FxHashSet<usize>,
     entries_may_run: bool,
     errors: Vec<Diagnostic>,
 }
@@ -62,7 +63,7 @@ pub(super) fn functions_in(value: &Value, ty: &Type, found: &mut impl FnMut(Func
 pub(super) fn check(
     program: &Program,
     steps: &[Step],
-    test_only: &HashSet<ImportId>,
+    test_only: &FxHashSet<ImportId>,
 ) -> Vec<Diagnostic> {
     let mut walk = Walk {
         program,
@@ -70,9 +71,9 @@ pub(super) fn check(
         unready: steps.iter().filter_map(|step| step.initialises).collect(),
         visited: vec![false; program.functions.len()],
         waiting: Vec::new(),
-        taken: HashMap::new(),
-        called: HashSet::new(),
-        scanned_constants: HashSet::new(),
+        taken: FxHashMap::default(),
+        called: FxHashSet::default(),
+        scanned_constants: FxHashSet::default(),
         entries_may_run: false,
         errors: Vec::new(),
     };

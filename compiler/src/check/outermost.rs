@@ -1,5 +1,7 @@
 //! The program as a whole: its outermost code, its globals, its entry points and its tests.
 
+use rustc_hash::FxHashMap;
+
 use super::expr::Want;
 use super::functions::Role;
 use super::modules::{ModuleId, ModuleKind};
@@ -240,7 +242,7 @@ impl<'a> Checker<'a> {
         if self.options.test_interface.is_empty() && !self.options.tests {
             return;
         }
-        let mut titles = std::collections::HashMap::new();
+        let mut titles = FxHashMap::default();
         for item in self.modules[module.0].items {
             let Item::Test(test) = item else { continue };
             if let Some(first) = titles.insert(&test.name, test.name_span) {

@@ -1,7 +1,9 @@
 //! The patterns of a `match`: each must add something, and together they must cover every value.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::convert::promoted;
 use super::{Checker, fold, listed};
@@ -16,7 +18,7 @@ pub(super) struct Coverage {
     /// Ranges of integers, enum values or bools, from their first value to their last. For text,
     /// any one range until there is a `_`.
     left: BTreeMap<i64, i64>,
-    texts: HashMap<Arc<[u8]>, Span>,
+    texts: FxHashMap<Arc<[u8]>, Span>,
     /// The patterns so far, for saying which one comes first.
     earlier: BTreeMap<i64, (i64, Span)>,
     wildcard: Option<Span>,
@@ -39,7 +41,7 @@ impl Coverage {
         Coverage {
             ty,
             left,
-            texts: HashMap::new(),
+            texts: FxHashMap::default(),
             earlier: BTreeMap::new(),
             wildcard: None,
             is_doubtful,

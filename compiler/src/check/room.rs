@@ -52,7 +52,7 @@ fn longest(ty: &Type, spec: Spec) -> Option<u32> {
 }
 
 /// The length of the longest text in a constant.
-fn longest_text(value: &Value) -> u32 {
+pub(super) fn longest_text(value: &Value) -> u32 {
     match value {
         Value::Text(text) => text.len() as u32,
         Value::Items(items) => items.iter().map(longest_text).max().unwrap_or(0),
@@ -75,7 +75,7 @@ impl Checker<'_> {
                 Some(*length)
             }
             (ExprKind::Literal(value), _) => Some(longest_text(value)),
-            (ExprKind::Constant(id), _) => Some(longest_text(&self.program[*id].value)),
+            (ExprKind::Constant(id), _) => self.longest_texts.get(id.0).copied(),
             (ExprKind::Local(id), _) => {
                 self.text_bounds.get(&self.frame.locals[id.0].span).copied()
             }

@@ -10,7 +10,7 @@ use crate::typed::Type;
 
 /// How many names one compilation compares in all, so that many mistakes among many names do not
 /// take quadratic time.
-pub(super) const BUDGET: usize = 2_000_000;
+pub(super) const BUDGET: usize = 200_000;
 
 /// The modules that a firmware may provide.
 const FIRMWARE_MODULES: [&str; 8] =

@@ -6,12 +6,32 @@ use super::access::Entity;
 use super::expr::Operand;
 use super::names::Meaning;
 use super::suggest::foreign_type;
-use super::{Checker, MAX_TYPE_BYTES, MAX_TYPE_NESTING, literal, node, unknown};
+use super::{Checker, MAX_FIELDS, MAX_TYPE_BYTES, MAX_TYPE_NESTING, literal, node, unknown};
 use crate::diagnostic::Diagnostic;
 use crate::index::{DefinitionId, Kind};
 use crate::source::Span;
 use crate::syntax::tree::{self, Name, TypeKind};
 use crate::typed::{Expr, ExprKind, Signature, Struct, Type, Value};
+
+/// How much there is to a type, which bounds the work of anything that goes through one.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extent {
+    nesting: u32,
+    fields: u32,
+    /// Its size, if even an empty part took a byte.
+    pub bytes: u32,
+}
+
+impl Extent {
+    /// That of a struct, with one more field.
+    pub fn with_field(self, field: Extent) -> Extent {
+        Extent {
+            nesting: self.nesting.max(field.nesting + 1),
+            fields: self.fields.saturating_add(field.fields).saturating_add(1),
+            bytes: self.bytes.saturating_add(field.bytes),
+        }
+    }
+}
 
 fn names_a_type(kind: Kind) -> bool {
     matches!(kind, Kind::Type | Kind::Struct | Kind::Enum)
@@ -149,20 +169,35 @@ impl<'a> Checker<'a> {
         Type::Unknown
     }
 
-    pub(super) fn nesting(&self, ty: &Type) -> u32 {
+    pub(super) fn extent(&self, ty: &Type) -> Extent {
+        let bytes = ty.size().max(1);
         match ty {
             Type::Struct(definition) => {
-                self.struct_nesting.get(&definition.id).copied().unwrap_or(0)
+                let extent = self.struct_extents.get(&definition.id).copied().unwrap_or_default();
+                Extent { bytes: extent.bytes.max(bytes), ..extent }
             }
-            _ => ty.item().map_or(0, |item| self.nesting(item) + 1),
+            Type::Array(item, length) | Type::List(item, length) => {
+                let item = self.extent(item);
+                Extent {
+                    nesting: item.nesting + 1,
+                    bytes: item.bytes.saturating_mul(*length).max(bytes),
+                    ..item
+                }
+            }
+            Type::View(item) => Extent { bytes, ..self.extent(item) },
+            _ => Extent { bytes, ..Extent::default() },
         }
     }
 
     pub(super) fn within_limits(&mut self, ty: Type, span: Span) -> Type {
-        let error = if self.nesting(&ty) > MAX_TYPE_NESTING {
+        let extent = self.extent(&ty);
+        let error = if extent.fields > MAX_FIELDS {
+            Diagnostic::error(format!("`{ty}` has too many fields"), span)
+                .hint(format!("the limit is {MAX_FIELDS}, counting those of the structs inside it"))
+        } else if extent.nesting > MAX_TYPE_NESTING {
             Diagnostic::error("this type nests too deeply", span)
                 .hint(format!("the limit is {MAX_TYPE_NESTING} levels"))
-        } else if ty.size() > MAX_TYPE_BYTES {
+        } else if extent.bytes > MAX_TYPE_BYTES {
             Diagnostic::error(format!("`{ty}` is too large"), span)
                 .hint(format!("the limit for one value is {MAX_TYPE_BYTES} bytes"))
         } else {

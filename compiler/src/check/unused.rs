@@ -57,8 +57,7 @@ impl Checker<'_> {
     fn misspelling(&mut self, id: DefinitionId) -> Option<Diagnostic> {
         let definition = self.index[id].clone();
         let owner = definition.parent.filter(|_| self.bindings[id.0].is_implicit)?;
-        let stem =
-            |name: &str| name.trim_end_matches(|last: char| last.is_ascii_digit()).to_owned();
+        let stem = |name: &str| name.replace(|letter: char| letter.is_ascii_digit(), "");
         let own_stem = stem(&definition.name);
         let neighbours = self.members_of([Table::Items(owner)]);
         let meant = self.nearest(&definition.name, &neighbours, |this, other| {
@@ -66,8 +65,7 @@ impl Checker<'_> {
             // `total1` and `total2` are two names; of two unread ones, the later is the slip.
             matches!(this.index[other].kind, Kind::Var | Kind::Let | Kind::Const)
                 && (other < id || binding.is_read)
-                && !(this.index[other].name.starts_with(&own_stem)
-                    && stem(&this.index[other].name) == own_stem)
+                && stem(&this.index[other].name) != own_stem
         })?;
         let error = Diagnostic::error(
             format!(

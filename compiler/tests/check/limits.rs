@@ -78,6 +78,13 @@ fn refusals_name_their_limits() {
         lines(length - 1, |n| format!("const C{n} = C{}", n + 1))
             + &format!("const C{} = 1", length - 1)
     };
+    // Each of the 255 outer fields counts as 257.
+    let fields = |count: usize| {
+        let (inner, outer) =
+            (lines(256, |n| format!("f{n}: u8,")), lines(255, |n| format!("f{n}: Inner,")));
+        let extra = lines(count - 255 * 257, |n| format!("extra{n}: u8,"));
+        format!("struct Outer {{\n{outer}{extra}}}\nstruct Inner {{\n{inner}}}")
+    };
     let refusals = [
         first_refusal(MAX_TYPE_NESTING as usize, nested),
         first_refusal(MAX_TYPE_BYTES as usize / 4, |length| {
@@ -89,6 +96,7 @@ fn refusals_name_their_limits() {
         first_refusal(MAX_SPAWN_STACKS as usize, |stacks| {
             format!("task t() {{}}\nspawn[{stacks}] t()")
         }),
+        first_refusal(MAX_FIELDS as usize, fields),
         first_refusal(MAX_DEPENDENCY_CHAIN, forward),
         first_refusal(MAX_DEPENDENCY_CHAIN, |files| format!("import chain{files}")),
     ];
