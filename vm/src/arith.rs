@@ -2,6 +2,9 @@
 
 use crate::FaultKind::{self, *};
 
+/// Whether the processor is a Cortex-M0 or its like.
+pub(crate) const IS_ARMV6M: bool = cfg!(all(target_arch = "arm", not(target_has_atomic = "32")));
+
 /// An operation on two cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binary {
@@ -76,6 +79,12 @@ impl Binary {
         Ok(match self {
             Self::Add => or_fault(signed_a.checked_add(signed_b), Overflow)? as u32,
             Self::Sub => or_fault(signed_a.checked_sub(signed_b), Overflow)? as u32,
+            // Armv6-M needs a library call for a long product, and most factors are short.
+            Self::Mul
+                if IS_ARMV6M && (a.wrapping_add(0x8000) | b.wrapping_add(0x8000)) >> 16 == 0 =>
+            {
+                a.wrapping_mul(b)
+            }
             Self::Mul => or_fault(signed_a.checked_mul(signed_b), Overflow)? as u32,
             Self::Div => {
                 require(b != 0, DivideByZero)?;
@@ -355,13 +364,15 @@ impl Wide {
             Self::Add => or_fault(a.checked_add(b), Overflow),
             Self::Sub => or_fault(a.checked_sub(b), Overflow),
             Self::Mul => or_fault(a.checked_mul(b), Overflow),
-            Self::Div => {
+            Self::Div | Self::Rem => {
                 require(b != 0, DivideByZero)?;
-                or_fault(a.checked_div(b), Overflow)
-            }
-            Self::Rem => {
-                require(b != 0, DivideByZero)?;
-                Ok(a.checked_rem(b).unwrap_or(0))
+                let quotient = a.checked_div(b);
+                match self {
+                    Self::Div => or_fault(quotient, Overflow),
+                    _ => {
+                        Ok(quotient.map_or(0, |quotient| a.wrapping_sub(quotient.wrapping_mul(b))))
+                    }
+                }
             }
             Self::Shl => or_fault(a.checked_shl(cells[2]), ShiftOutOfRange),
             Self::Shr => or_fault(a.checked_shr(cells[2]), ShiftOutOfRange),

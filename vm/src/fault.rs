@@ -4,7 +4,7 @@ macro_rules! fault_kinds {
     ($($name:ident => $message:literal,)*) => {
         /// The cause of a fault. Scripts see it as `error.kind`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, defmt::Format)]
-        #[repr(u32)]
+        #[repr(u8)]
         pub enum FaultKind {
             $(#[doc = $message] $name,)*
         }

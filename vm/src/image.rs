@@ -13,7 +13,7 @@ pub const HEADER_BYTES: usize = 12;
 pub const MAX_BODY_BYTES: usize = (1 << 24) - 1;
 
 /// An image's body. Nothing in it has been checked: [`Vm::load`](crate::Vm::load) does that.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Body<'a> {
     /// The cells that the globals take.
     pub global_cells: u32,
@@ -50,7 +50,30 @@ pub struct Image<'a> {
 
 impl<'a> Image<'a> {
     /// Reads the image at the start of `bytes`, which may be a whole flash slot.
+    #[inline(always)]
     pub fn parse(bytes: &'a [u8]) -> Result<Self, LoadError> {
+        let (encoded, checksum) = Self::open(bytes)?;
+        let (mut numbers, mut tables) = ([0; 3], [&[][..]; 7]);
+        decode(encoded, &mut numbers, &mut tables).ok_or(LoadError::Malformed)?;
+        let [global_cells, operand_cells, entry_task] = numbers;
+        let [code, constants, functions, tasks, handlers, imports, exports] = tables;
+        let body = Body {
+            global_cells,
+            operand_cells,
+            entry_task,
+            code,
+            constants,
+            functions,
+            tasks,
+            handlers,
+            imports,
+            exports,
+        };
+        Ok(Self { body, checksum, bytes: HEADER_BYTES + encoded.len() })
+    }
+
+    /// Checks the header, and gives the encoded body and its checksum.
+    fn open(bytes: &'a [u8]) -> Result<(&'a [u8], u32), LoadError> {
         let Some((header, rest)) = bytes.split_first_chunk::<HEADER_BYTES>() else {
             return Err(match bytes.first() {
                 None => LoadError::Empty,
@@ -70,14 +93,23 @@ impl<'a> Image<'a> {
         let length = u32::from_le_bytes([l0, l1, l2, 0]) as usize;
         let encoded = rest.get(..length).ok_or(LoadError::CutOff)?;
         let checksum = u32::from_le_bytes([c0, c1, c2, c3]);
-        if crc32(encoded) != checksum {
-            return Err(LoadError::Damaged);
-        }
-        match postcard::take_from_bytes(encoded) {
-            Ok((body, [])) => Ok(Self { body, checksum, bytes: HEADER_BYTES + length }),
-            _ => Err(LoadError::Malformed),
-        }
+        if crc32(encoded) == checksum { Ok((encoded, checksum)) } else { Err(LoadError::Damaged) }
     }
+}
+
+/// Decodes a [`Body`]'s fields in two loops, which take a fifth of the flash of a derived decoder.
+#[inline(never)]
+fn decode<'a>(encoded: &'a [u8], numbers: &mut [u32], tables: &mut [&'a [u8]]) -> Option<()> {
+    let mut decoder = postcard::Deserializer::from_bytes(encoded);
+    for number in numbers {
+        *number = Deserialize::deserialize(&mut decoder).ok()?;
+        crate::stay_small();
+    }
+    for table in tables {
+        *table = Deserialize::deserialize(&mut decoder).ok()?;
+        crate::stay_small();
+    }
+    decoder.finalize().ok()?.is_empty().then_some(())
 }
 
 /// The header for an encoded body of at most [`MAX_BODY_BYTES`].
@@ -101,7 +133,10 @@ pub fn crc32(bytes: &[u8]) -> u32 {
         table
     };
     let nibble = |crc: u32| crc >> 4 ^ TABLE[crc as usize & 15];
-    !bytes.iter().fold(!0, |crc, &byte| nibble(nibble(crc ^ u32::from(byte))))
+    !bytes.iter().fold(!0, |crc, &byte| {
+        crate::stay_small();
+        nibble(nibble(crc ^ u32::from(byte)))
+    })
 }
 
 /// The name by which an image knows a function: FNV-1a of its canonical signature, such as

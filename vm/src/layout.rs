@@ -31,6 +31,7 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
+    #[inline]
     pub fn of(body: &Body<'_>) -> Result<Self, LoadError> {
         let tasks = TaskRow::table(body.tasks);
         let links = tasks.len() * Task::CELLS;
@@ -44,9 +45,10 @@ impl Layout {
         for task in tasks.iter().map(TaskRow::read) {
             calls += u32::from(task.calls & !TaskRow::RECURSIVE);
             cells = cells.saturating_add(task.cells).saturating_add(margin);
+            crate::stay_small();
             recursive_tasks += u32::from(task.calls >= TaskRow::RECURSIVE);
         }
-        if cells > MAX_CELLS || calls > u16::MAX.into() {
+        if cells > MAX_CELLS || calls.max(margin) > u16::MAX.into() {
             return Err(LoadError::Malformed);
         }
         cells += calls * RETURN_CELLS as u32;
@@ -60,6 +62,7 @@ impl Layout {
 
     /// Gives each task its stacks, and the recursive ones equal shares of what `ram_cells` leaves
     /// over. Gives the cells of the returns and of the data.
+    #[inline]
     pub fn divide(&self, body: &Body<'_>, ram_cells: usize, tasks: &mut [Task]) -> (usize, usize) {
         let spare = ram_cells.min(MAX_CELLS as usize) as u32;
         let share = |total: u32| total.checked_div(self.recursive_tasks).unwrap_or(0);
@@ -76,6 +79,7 @@ impl Layout {
                 calls += more_calls;
                 cells += spare - more_calls * RETURN_CELLS as u32;
             }
+            crate::stay_small();
             (task.calls_end, task.stack_end) = (calls as u16, cells);
         }
         (calls as usize * RETURN_CELLS, cells as usize)

@@ -27,3 +27,10 @@ pub use vm::{Host, Status, Vm};
 pub mod engine {
     pub use crate::machine::{Bounds, Machine, Registers, Stop};
 }
+
+/// Keeps the loop that calls it from being unrolled, or turned into a call of `memset` or `memmove`.
+/// In a release build either takes several times the flash, for little.
+#[inline(always)]
+fn stay_small() {
+    core::hint::black_box(());
+}

@@ -1,12 +1,12 @@
 //! Everything around the inner loop: fuel, tasks, services and faults.
 
 use crate::arith::{join, split};
-use crate::image::{Body, ExportRow, HandlerRow};
+use crate::image::{ExportRow, HandlerRow, Image};
 use crate::isa::{Service, beneath};
-use crate::machine::{Machine, Stop};
+use crate::machine::{Link, Machine, Stop};
 use crate::print::{Format, Printed};
-use crate::task::State;
-use crate::{FaultKind, Host, LoadError, StartError, Status};
+use crate::task::{State, Task};
+use crate::{FaultKind, Host, LoadError, StartError, Status, stay_small};
 
 /// The bytes that a service moves or prints for one unit of fuel.
 const BYTES_PER_FUEL: u32 = 16;
@@ -31,7 +31,6 @@ pub(crate) struct Scheduler<'a> {
     /// The last fault, and its message as a reference and a length.
     fault: FaultKind,
     pub message: [u32; 2],
-    result: [u32; 2],
     /// The task whose result is kept: the outermost code, until an entry point is started.
     awaited: u8,
     entry_task: u8,
@@ -40,31 +39,35 @@ pub(crate) struct Scheduler<'a> {
     phase: Phase,
     /// Whether the outermost code has ended or waited.
     settled: bool,
+    /// Set during a run. It stays set if the firmware panics, which leaves the registers stale.
+    is_entered: bool,
 }
 
 impl<'a> Scheduler<'a> {
-    pub fn new(machine: Machine, body: &Body<'a>) -> Result<Self, LoadError> {
-        let mut scheduler = Self {
-            machine,
+    /// As for [`Machine::load`]. The outermost code is yet to be [launched](Self::launch).
+    #[inline(never)]
+    pub fn load(image: &'a [u8], ram: &mut [u32], firmware: &[Link]) -> Result<Self, LoadError> {
+        let body = &Image::parse(image)?.body;
+        Ok(Self {
+            machine: Machine::load(body, ram, firmware)?,
             handlers: HandlerRow::table(body.handlers),
             exports: ExportRow::table(body.exports),
             debt: 0,
             fault: FaultKind::Failed,
             message: [0; 2],
-            result: [0; 2],
             awaited: 0,
             entry_task: body.entry_task as u8,
             current: 0,
             living: 0,
             phase: Phase::Between,
             settled: false,
-        };
-        scheduler.launch(0, 0, &[], 0).ok_or(LoadError::Malformed)?;
-        Ok(scheduler)
+            is_entered: false,
+        })
     }
 
     /// Readies an idle task, unless there is no such function or no room for it.
-    fn launch(&mut self, task: u8, function: u32, args: &[u32], wake: u64) -> Option<()> {
+    #[inline(never)]
+    pub fn launch(&mut self, task: u8, function: u32, args: &[u32], wake: u64) -> Option<()> {
         let function = self.machine.function(function)?;
         (usize::from(function.takes) == beneath(args.len())).then_some(())?;
         self.machine.prepare(task, function, args)?;
@@ -78,7 +81,7 @@ impl<'a> Scheduler<'a> {
     pub fn start(&mut self, hash: u32, args: &[u32]) -> Result<(), StartError> {
         let export = self.exports.iter().map(ExportRow::read).find(|export| export.hash == hash);
         let (function, task) = (export.ok_or(StartError::Unknown)?.function, self.entry_task);
-        if self.phase == Phase::Faulted {
+        if self.phase == Phase::Faulted || self.is_entered {
             return Err(StartError::Faulted);
         }
         if !self.settled || self.machine.task(task).state != State::IDLE {
@@ -92,8 +95,10 @@ impl<'a> Scheduler<'a> {
         Ok(())
     }
 
+    #[inline]
     pub fn result(&mut self) -> Option<[u32; 2]> {
-        (self.machine.task(self.awaited).state == State::IDLE).then_some(self.result)
+        (self.machine.task(self.awaited).state == State::IDLE)
+            .then(|| self.machine.result(self.awaited))
     }
 
     pub fn backtrace(&self) -> impl Iterator<Item = u32> {
@@ -109,6 +114,21 @@ impl<'a> Scheduler<'a> {
     }
 
     pub fn run(
+        &mut self,
+        host: &mut dyn Host,
+        fuel: u32,
+        engine: impl FnMut(&mut Machine) -> Stop,
+    ) -> Status {
+        if cfg!(panic = "unwind") && core::mem::replace(&mut self.is_entered, true) {
+            (self.phase, self.fault, self.message) = (Phase::Faulted, FaultKind::Firmware, [0; 2]);
+        }
+        let status = self.schedule(host, fuel, engine);
+        self.is_entered = false;
+        status
+    }
+
+    #[inline(always)]
+    fn schedule(
         &mut self,
         host: &mut dyn Host,
         fuel: u32,
@@ -174,38 +194,48 @@ impl<'a> Scheduler<'a> {
     /// Switches to the task whose turn it is, and gives the stop that it meets at once if it is in
     /// a firmware call. Gives the script's status if no task can run.
     fn next_task(&mut self, host: &mut dyn Host, news: bool) -> Result<Option<Stop>, Status> {
-        let (mut next, mut deadline) = (None, None);
-        for task in 0..self.machine.tasks().len() as u8 {
-            let record = self.machine.task(task);
+        let (mut task, mut earliest) = (0, Task::NEVER);
+        for (index, record) in (0..).zip(self.machine.tasks()) {
             if record.state == State::BLOCKED && news {
                 record.state = State::WAITING;
             }
-            match record.state {
-                State::IDLE => {}
-                State::BLOCKED => {
-                    deadline = Some(self.machine.deadline(task).min(deadline.unwrap_or(u64::MAX)));
-                }
-                _ if next.is_some_and(|(_, turn)| turn < record.turn()) => {}
-                _ => next = Some((task, record.turn())),
+            if !matches!(record.state, State::IDLE | State::BLOCKED) && record.turn() < earliest {
+                (task, earliest) = (index, record.turn());
             }
+            stay_small();
         }
-        let waiting = |until: u64| Status::Waiting { until: (until != u64::MAX).then_some(until) };
-        let (task, (wake, _)) = next.ok_or(waiting(deadline.unwrap_or(u64::MAX)))?;
         let record = self.machine.task(task);
-        if record.state == State::ASLEEP && wake > host.now() {
-            return Err(deadline.map_or(Status::Asleep { until: wake }, |d| waiting(d.min(wake))));
+        if earliest == Task::NEVER || record.state == State::ASLEEP && earliest.0 > host.now() {
+            return Err(self.idle_until(earliest.0));
         }
         let (state, import) = (core::mem::replace(&mut record.state, State::READY), record.import);
         self.switch_to(task);
         if state == State::YIELDED {
             // Every task that was ready has had its turn: a new round begins.
             let yielded = self.machine.tasks().iter_mut().filter(|t| t.state == State::YIELDED);
-            yielded.for_each(|task| task.state = State::READY);
+            for task in yielded {
+                task.state = State::READY;
+                stay_small();
+            }
         } else if state == State::WAITING {
             self.machine.lend(host);
             return Ok(self.machine.poll(import).err());
         }
         Ok(None)
+    }
+
+    /// The status of a script whose first sleeper wakes at `until`, if it has any.
+    #[inline(never)]
+    fn idle_until(&mut self, mut until: u64) -> Status {
+        let mut status = Status::Asleep { until };
+        for task in 0..self.machine.tasks().len() as u8 {
+            if self.machine.task(task).state == State::BLOCKED {
+                until = until.min(self.machine.deadline(task));
+                status = Status::Waiting { until: (until != u64::MAX).then_some(until) };
+            }
+            stay_small();
+        }
+        status
     }
 
     fn suspend(&mut self, state: State, wake: u64) {
@@ -215,20 +245,22 @@ impl<'a> Scheduler<'a> {
     }
 
     fn finish(&mut self) {
-        if self.current == self.awaited {
-            self.result = self.machine.result(self.current);
-        }
+        self.machine.keep_result();
         let record = self.machine.task(self.current);
         record.state = State::IDLE;
         let rank = record.rank;
         self.living -= 1;
         if rank < self.living {
             let later = self.machine.tasks().iter_mut().filter(|task| task.rank > rank);
-            later.for_each(|task| task.rank -= 1);
+            for task in later {
+                task.rank -= 1;
+                stay_small();
+            }
         }
         (self.phase, self.settled) = (Phase::Between, true);
     }
 
+    #[inline]
     fn serve(&mut self, host: &mut dyn Host, service: u8) -> Result<(), (FaultKind, [u32; 2])> {
         let plain = |kind| (kind, [0; 2]);
         let service = *Service::ALL.get(usize::from(service)).ok_or(plain(FaultKind::Failed))?;
@@ -273,6 +305,7 @@ impl<'a> Scheduler<'a> {
         Ok(())
     }
 
+    #[inline(never)]
     fn bulk(&mut self, service: Service, a: u32, b: u32, bytes: u32) -> Result<u32, FaultKind> {
         match service {
             Service::Copy => self.machine.copy(a, b, bytes).map(|()| 0),
@@ -284,6 +317,7 @@ impl<'a> Scheduler<'a> {
         }
     }
 
+    #[inline(never)]
     fn spawn(&mut self, function: u32, first: u32, count: u32, now: u64) -> Result<u32, FaultKind> {
         let tasks = self.machine.tasks().get(first as usize..).unwrap_or_default();
         let idle = tasks.iter().take(count as usize).position(|task| task.state == State::IDLE);
@@ -293,6 +327,7 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Goes on at the innermost handler, or stops the script.
+    #[inline(never)]
     fn raise(&mut self, kind: FaultKind, message: [u32; 2]) {
         (self.fault, self.message) = (kind, message);
         let handler_at = |offset: u32| {

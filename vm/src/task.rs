@@ -45,17 +45,22 @@ impl State {
 }
 
 impl Task {
+    /// After every [`Self::turn`].
+    pub const NEVER: (u64, u16) = (u64::MAX, u16::MAX);
     pub const CELLS: usize = size_of::<Self>() / 4;
 
+    #[inline]
     pub fn wake(&self) -> u64 {
         crate::arith::join(self.wake[0], self.wake[1]) as u64
     }
 
+    #[inline]
     pub fn set(&mut self, state: State, wake: u64) {
         (self.state, self.wake) = (state, crate::arith::split(wake as i64));
     }
 
     /// The lowest runs first.
+    #[inline]
     pub fn turn(&self) -> (u64, u16) {
         (self.wake(), u16::from(self.state == State::YIELDED) << 8 | u16::from(self.rank))
     }

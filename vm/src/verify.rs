@@ -82,7 +82,8 @@ impl Verifier<'_> {
             let (mut jump, mut cases) = (None, 0);
             for operand in shape.operands() {
                 let bytes = code.split_off(..operand.bytes()).ok_or(Rule::PastEnd)?;
-                let value = isa::little_endian(bytes);
+                let value =
+                    if let [byte] = bytes { u32::from(*byte) } else { isa::little_endian(bytes) };
                 match operand {
                     Operand::None | Operand::Byte | Operand::Half | Operand::Word => {}
                     Operand::Local | Operand::FarLocal => {

@@ -1,7 +1,6 @@
 //! The VM as a firmware sees it.
 
-use crate::image::Image;
-use crate::machine::{Function, Machine};
+use crate::machine::Function;
 use crate::print::Printed;
 use crate::scheduler::Scheduler;
 use crate::{FaultKind, LoadError, StartError};
@@ -59,9 +58,9 @@ impl<'a, H: Host> Vm<'a, H> {
         ram: &'a mut [u32],
         functions: &'a [Function<H>],
     ) -> Result<Self, LoadError> {
-        let body = Image::parse(image)?.body;
-        let machine = Machine::load(&body, ram, functions)?;
-        Ok(Self { scheduler: Scheduler::new(machine, &body)?, host: PhantomData })
+        let mut scheduler = Scheduler::load(image, ram, Function::links(functions))?;
+        scheduler.launch(0, 0, &[], 0).ok_or(LoadError::Malformed)?;
+        Ok(Self { scheduler, host: PhantomData })
     }
 
     /// Runs the script until it has nothing to do or has used `fuel`.

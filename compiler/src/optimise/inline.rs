@@ -6,10 +6,13 @@ use crate::ir::{
     Object, Op, Origin, Program, Value, Variable,
 };
 use rustc_hash::FxHashMap;
+use std::cell::Cell;
 
 /// The largest function that is inlined at its only call. Bounded, or a chain of such functions
 /// would be copied again at each link.
 const MAX_MOVED: usize = 400;
+/// The size past which a function takes in no more: passes over one giant function are slower.
+const MAX_CALLER: usize = 2000;
 /// The largest function that is inlined at calls in loops, and the most that its copies may add.
 const MAX_COPIED: usize = 48;
 const MAX_GROWTH: usize = 120;
@@ -57,16 +60,20 @@ pub fn inline(program: &mut Program, level: Level, improve: impl Fn(&mut Program
             .collect::<Vec<_>>()
         {
             let loops = Loops::new(&program.functions[id.index()]);
+            let room = Cell::new(MAX_CALLER.saturating_sub(program.functions[id.index()].size()));
             let is_worth_it = |callee: FunctionId, block: BlockId, args: usize| {
                 let Some(size) = sizes[callee.index()] else { return false };
                 let copies = calls[callee.index()] + usize::from(graph.is_root[callee.index()]) - 1;
                 let is_hot = level == Level::Speed && heat[id.index()] + loops.depth(block) > 0;
                 size <= 2 + args.div_ceil(2)
-                    || copies == 0 && size <= MAX_MOVED
+                    || copies == 0 && size <= MAX_MOVED && (is_hot || room.get() >= size)
                     || is_hot && (size <= 8 || size <= MAX_COPIED && size * copies <= MAX_GROWTH)
             };
             let body = |program: &Program, callee: FunctionId, block, args| {
-                is_worth_it(callee, block, args).then(|| program.functions[callee.index()].clone())
+                let body =
+                    is_worth_it(callee, block, args).then(|| &program.functions[callee.index()])?;
+                room.set(room.get().saturating_sub(body.size()));
+                Some(body.clone())
             };
             if splice_calls(program, id, body) {
                 improve(program, id);

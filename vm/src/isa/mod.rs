@@ -92,6 +92,10 @@ pub fn encode(opcode: u8, values: &[[u32; 2]], out: &mut impl Extend<u8>) {
 }
 
 /// The number that up to four bytes hold.
+#[inline]
 pub(crate) fn little_endian(bytes: &[u8]) -> u32 {
-    bytes.iter().rev().fold(0, |value, &byte| value << 8 | u32::from(byte))
+    bytes.iter().rev().fold(0, |value, &byte| {
+        crate::stay_small();
+        value << 8 | u32::from(byte)
+    })
 }

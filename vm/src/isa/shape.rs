@@ -72,6 +72,7 @@ impl Operand {
     };
 
     /// Its size in the code.
+    #[inline]
     pub const fn bytes(self) -> usize {
         match self as u8 {
             0 => 0,
@@ -235,14 +236,17 @@ impl Shape {
         Self(operands << 6 | (leaves as u32) << 4 | (takes as u32) << 2 | flow)
     }
 
+    #[inline]
     pub fn flow(self) -> Flow {
         [Flow::Returns, Flow::ReturnsPair, Flow::Ends, Flow::GoesOn][self.0 as usize & 3]
     }
 
+    #[inline]
     pub fn stack_effect(self) -> (usize, usize) {
         (self.0 as usize >> 2 & 3, self.0 as usize >> 4 & 3)
     }
 
+    #[inline]
     pub fn operands(self) -> impl Iterator<Item = Operand> {
         let mut rest = self.0 >> 6;
         core::iter::from_fn(move || {

@@ -11,21 +11,25 @@ pub type Reply = Result<u32, Interrupt>;
 
 /// Why a firmware function has no result yet, or none at all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, defmt::Format)]
-pub struct Interrupt(Option<FaultKind>);
+pub struct Interrupt(
+    /// A fault's number, or any other for a wait: as wide as a cell, so that a reply fits two registers.
+    u32,
+);
 
 impl From<FaultKind> for Interrupt {
     #[inline(always)]
     fn from(kind: FaultKind) -> Self {
-        Self(Some(kind))
+        Self(kind as u32)
     }
 }
 
 /// A [`Function`] without its types.
 #[derive(Clone, Copy)]
-pub(super) struct Link {
+pub(crate) struct Link {
     pub hash: u32,
     pub takes: u8,
-    pub gives: u8,
+    /// The cells that it leaves beneath `top`, less those that it takes.
+    pub growth: i16,
     run: unsafe fn(*mut (), RawCall<'_>) -> Reply,
 }
 
@@ -58,7 +62,13 @@ impl<H> Function<H> {
                 unsafe fn(*mut (), RawCall<'_>) -> Reply,
             >(run)
         };
-        Self(Link { hash, takes: beneath(N) as u8, gives: (results > 1) as u8, run }, PhantomData)
+        let growth = (results > 1) as i16 - beneath(N) as i16;
+        Self(Link { hash, takes: beneath(N) as u8, growth, run }, PhantomData)
+    }
+
+    pub(crate) fn links(table: &[Self]) -> &[Link] {
+        // SAFETY: a `Function` is a transparent `Link`.
+        unsafe { core::slice::from_raw_parts(table.as_ptr().cast(), table.len()) }
     }
 
     /// Its signature's hash.
@@ -109,7 +119,7 @@ impl<const N: usize> Call<'_, N> {
     pub fn wait(self, deadline: u64) -> Reply {
         // SAFETY: Stack; the margin has two cells for this.
         unsafe { self.deadline_cells().write(split(deadline as i64)) };
-        Err(Interrupt(None))
+        Err(Interrupt(u32::MAX))
     }
 
     /// The deadline that this call gave to [`Self::wait`], unless this is its first attempt.
@@ -157,29 +167,28 @@ impl<const N: usize> Call<'_, N> {
 
 impl Machine {
     /// Calls an import whose last argument has been stored at `*sp`, and takes its arguments off
-    /// the stack unless it waits.
+    /// the stack unless it waits. Its index is fetched again then, and so needs no register meanwhile.
     ///
     /// # Safety
     /// The verifier has seen this call at this depth, and the host is lent.
     #[inline(always)]
     pub(super) unsafe fn call_firmware(
         &mut self,
-        import: u8,
+        import: impl Fn() -> u8,
         sp: &mut *mut u32,
     ) -> Result<u32, Stop> {
         // SAFETY: rule `Callee`; Stack; the host is the `H` that the row was made for.
         unsafe {
-            let link = &*widen(self.firmware, self.links.add(import.into()).read());
-            *sp = sp.sub(link.takes.into());
-            match (link.run)(self.host, RawCall { args: *sp, machine: self }) {
+            let link = &*widen(self.firmware, self.links.add(import().into()).read());
+            let args = sp.sub(link.takes.into());
+            match (link.run)(self.host, RawCall { args, machine: self }) {
                 Ok(top) => {
-                    *sp = sp.add(link.gives.into());
+                    *sp = sp.offset(link.growth.into());
                     Ok(top)
                 }
-                Err(Interrupt(interrupt)) => {
+                Err(Interrupt(number)) => {
                     core::hint::cold_path();
-                    *sp = sp.add(link.takes.into());
-                    Err(interrupt.map_or(Stop::Wait(import), Stop::Fault))
+                    Err(FaultKind::from_number(number).map_or(Stop::Wait(import()), Stop::Fault))
                 }
             }
         }
@@ -195,7 +204,7 @@ impl Machine {
         let mut sp = self.registers.sp;
         self.polling = true;
         // SAFETY: the task stopped in this call, and resuming it brought its stack back.
-        let reply = unsafe { self.call_firmware(import, &mut sp) };
+        let reply = unsafe { self.call_firmware(|| import, &mut sp) };
         self.polling = false;
         self.registers.top = reply?;
         self.registers.sp = sp;

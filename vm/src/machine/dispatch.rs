@@ -3,6 +3,7 @@
 use super::steps::{Cpu, folded};
 use super::{Machine, Registers, Stop};
 use crate::FaultKind;
+use crate::arith::IS_ARMV6M;
 use crate::isa::{self, MAX_STEPS, ROWS, Source, Step};
 
 /// Holds the hottest state in fixed registers, and hides its history from the optimiser. It is only
@@ -28,11 +29,13 @@ fn pin<const OPCODE: usize>(_cpu: &mut Cpu<'_>) {
     }
     #[cfg(all(not(miri), target_arch = "arm", target_has_atomic = "32", target_os = "none"))]
     hold!("r4": _cpu.r.ip, "r5": _cpu.r.top, "r8": _cpu.r.fp, "r9": _cpu.r.sp, "r10": _cpu.data, "r11": _cpu.r.fuel);
-    // Armv6-M computes only in its low registers.
-    #[cfg(all(not(miri), target_arch = "arm", not(target_has_atomic = "32"), target_os = "none"))]
-    hold!("r4": _cpu.r.ip, "r5": _cpu.r.top);
-    #[cfg(all(not(miri), target_arch = "riscv32"))]
-    hold!("s2": _cpu.r.ip, "s3": _cpu.r.top);
+    // Armv6-M has too few registers to spare fixed ones, and RISC-V has enough to need none.
+    #[cfg(all(
+        not(miri),
+        target_os = "none",
+        not(all(target_arch = "arm", target_has_atomic = "32"))
+    ))]
+    hold!(reg: _cpu.r.ip, reg: _cpu.r.top);
 }
 
 /// Whether a row ends in a test, whose branch can then be the one back to the loop's head.
@@ -60,6 +63,10 @@ impl Cpu<'_> {
     #[inline(always)]
     fn opcode(&mut self) -> u8 {
         self.r.ip = self.r.ip.wrapping_add(1);
+        // Without a load that also advances, the sum must not linger in a second register.
+        if IS_ARMV6M || cfg!(target_arch = "riscv32") {
+            pin::<256>(self);
+        }
         // SAFETY: Code.
         unsafe { self.r.ip.read() }
     }

@@ -1,9 +1,8 @@
 //! The only way to a [`Machine`]: linking and verifying an image in the lent RAM.
 
-use super::{Bounds, Function, Machine, Registers, widen};
+use super::{Bounds, Link, Machine, Registers, widen};
 use crate::image::{Body, FunctionRow, ImportRow};
 use crate::layout::Layout;
-use crate::machine::call::Link;
 use crate::task::Task;
 use crate::{LoadError, verify::verify};
 use core::ptr::{null, null_mut};
@@ -12,20 +11,14 @@ use core::ptr::{null, null_mut};
 const MAX_FRAME_BYTES: usize = 4 << 16;
 
 impl Machine {
-    /// The caller keeps all three borrows for as long as the machine, and lends it only an `H`.
+    /// The caller keeps all three borrows for as long as the machine, and lends it only the host
+    /// that `firmware` was made for.
     #[inline(always)]
-    pub(crate) fn load<H>(
+    pub(crate) fn load(
         body: &Body<'_>,
         ram: &mut [u32],
-        firmware: &[Function<H>],
+        firmware: &[Link],
     ) -> Result<Self, LoadError> {
-        // SAFETY: a `Function` is a transparent `Link`.
-        let links =
-            unsafe { core::slice::from_raw_parts(firmware.as_ptr().cast(), firmware.len()) };
-        Self::load_linked(body, ram, links)
-    }
-
-    fn load_linked(body: &Body<'_>, ram: &mut [u32], firmware: &[Link]) -> Result<Self, LoadError> {
         let layout = Layout::of(body)?;
         let needed = layout.cells(body);
         let too_small = LoadError::NeedsRam(needed as u32 * 4);
@@ -46,7 +39,7 @@ impl Machine {
         let arity = |import: usize| {
             // SAFETY: each link is the address of a row of `firmware`.
             let function = unsafe { &*widen(firmware.as_ptr(), *links.get(import)?) };
-            Some((function.takes.into(), function.gives.into()))
+            Some((function.takes.into(), (i16::from(function.takes) + function.growth) as usize))
         };
         verify(body, marks, &arity)?;
 
@@ -87,7 +80,7 @@ impl Machine {
             tasks: base.cast(),
             returns: returns.cast(),
             global_cells: body.global_cells,
-            margin: layout.margin,
+            margin: layout.margin as u16,
             task_count: task_count as u8,
             polling: false,
         })
@@ -96,5 +89,8 @@ impl Machine {
 
 #[inline(never)]
 fn clear(cells: &mut [u32]) {
-    cells.fill(0);
+    for cell in cells {
+        *cell = 0;
+        crate::stay_small();
+    }
 }

@@ -3,9 +3,11 @@
 use super::Machine;
 use crate::FaultKind::{self, BadReference};
 use crate::isa::CONSTANT_BIT;
+use crate::stay_small;
 
 impl Machine {
     /// Where `bytes` bytes at `reference` lie, if they are all in the data or all in the constants.
+    #[inline(never)]
     pub(super) fn readable(&self, reference: u32, bytes: u32) -> Result<*const u8, FaultKind> {
         let bounds = &self.bounds;
         let (start, size) = match reference & CONSTANT_BIT {
@@ -37,8 +39,6 @@ impl Machine {
         unsafe { core::slice::from_raw_parts_mut(self.bounds.data.cast(), cells) }
     }
 
-    /// Volatile writes keep these loops from becoming calls to `memmove` and `memset`, which are
-    /// ten times their size.
     pub(crate) fn copy(&mut self, to: u32, from: u32, bytes: u32) -> Result<(), FaultKind> {
         /// Copies in the direction that is right when the two overlap.
         unsafe fn run<T>(mut to: *mut T, mut from: *const T, count: usize) {
@@ -49,7 +49,8 @@ impl Machine {
             }
             for _ in 0..count {
                 // SAFETY: the caller's.
-                unsafe { to.write_volatile(from.read()) };
+                unsafe { to.write(from.read()) };
+                stay_small();
                 (to, from) = (to.wrapping_offset(step), from.wrapping_offset(step));
             }
         }
@@ -73,11 +74,12 @@ impl Machine {
             while to != end {
                 if to.addr() % 4 == 0 && end.addr() - to.addr() >= 4 {
                     for _ in 0..(end.addr() - to.addr()) / 4 {
-                        to.cast::<u32>().write_volatile(pattern);
+                        to.cast::<u32>().write(pattern);
+                        stay_small();
                         to = to.add(4);
                     }
                 } else {
-                    to.write_volatile(pattern as u8);
+                    to.write(pattern as u8);
                     (to, pattern) = (to.add(1), pattern.rotate_right(8));
                 }
             }

@@ -19,12 +19,12 @@ mod memory;
 mod steps;
 mod tasks;
 
+pub(crate) use call::Link;
 pub use call::{Call, Function, Interrupt, Reply, Slice};
 
 use crate::FaultKind;
 use crate::image::FunctionRow;
 use crate::task::Task;
-use call::Link;
 
 /// The state that the interpreter keeps in the processor's registers.
 #[derive(Clone, Copy, Debug)]
@@ -96,7 +96,7 @@ pub struct Machine {
     returns: *mut [u32; 2],
     global_cells: u32,
     /// The cells that each stack keeps free above its last frame.
-    margin: u32,
+    margin: u16,
     task_count: u8,
     /// Whether the firmware call under way has been made before.
     polling: bool,

@@ -2,7 +2,7 @@
 
 use super::{Machine, Registers, Stop, widen};
 use crate::FaultKind;
-use crate::arith::{Wide, split};
+use crate::arith::{IS_ARMV6M, Wide, split};
 use crate::image::FunctionRow;
 use crate::isa::{CONSTANT_BIT, Reach, Source, Step, Width, beneath};
 use core::hint::{assert_unchecked, cold_path};
@@ -37,7 +37,7 @@ fn fault<T>(kind: FaultKind) -> Result<T, Stop> {
 
 /// Where unaligned accesses are slow, a misaligned reference into RAM reaches the element that
 /// holds it. The compiler makes no such reference.
-const ALIGN_REFERENCES: bool = cfg!(any(target_arch = "riscv32", not(target_has_atomic = "32")));
+const ALIGN_REFERENCES: bool = IS_ARMV6M || cfg!(target_arch = "riscv32");
 
 impl<'m> Cpu<'m> {
     #[inline(always)]
@@ -269,17 +269,23 @@ impl<'m> Cpu<'m> {
             }
             Step::Long(op) => {
                 let (takes, gives) = op.cells();
-                let mut cells = [top; 4];
-                for cell in cells.iter_mut().take(beneath(takes)).rev() {
-                    *cell = self.pop();
-                }
-                let result = if op.is_heavy() {
+                let [low, high] = if op.is_heavy() || cfg!(feature = "small") {
+                    // SAFETY: Stack; the margin leaves room for four cells from the first argument.
+                    let cells = unsafe {
+                        self.r.sp.write(top);
+                        self.r.sp = self.r.sp.sub(beneath(takes));
+                        &mut *self.r.sp.cast()
+                    };
                     cold_path();
-                    apply_out_of_line(op, cells)
+                    apply_in_place(op, cells).map_err(Stop::Fault)?;
+                    [cells[0], cells[1]]
                 } else {
-                    op.apply(cells)
+                    let mut cells = [top; 4];
+                    for cell in cells.iter_mut().take(beneath(takes)).rev() {
+                        *cell = self.pop();
+                    }
+                    split(op.apply(cells).map_err(Stop::Fault)?)
                 };
-                let [low, high] = split(result.map_err(Stop::Fault)?);
                 self.r.top = low;
                 if gives == 2 {
                     self.push(low);
@@ -316,11 +322,12 @@ impl<'m> Cpu<'m> {
                 }
             }
             Step::Firmware => {
-                let import = self.byte();
-                // SAFETY: Stack; the host is lent whenever code runs.
+                self.byte();
+                // SAFETY: Code, for the operand just passed; Stack; the host is lent whenever code runs.
                 self.r.top = unsafe {
+                    let operand = self.r.ip.sub(self.taken - 1);
                     self.r.sp.write(top);
-                    self.machine.call_firmware(import, &mut self.r.sp)?
+                    self.machine.call_firmware(|| operand.read(), &mut self.r.sp)?
                 };
             }
             Step::Return => self.leave(),
@@ -339,8 +346,11 @@ impl<'m> Cpu<'m> {
 
 /// Keeps the many registers that these need away from the loop's own.
 #[inline(never)]
-fn apply_out_of_line(op: Wide, cells: [u32; 4]) -> Result<i64, FaultKind> {
-    if op.is_heavy() { op.apply(cells) } else { Ok(0) }
+fn apply_in_place(op: Wide, cells: &mut [u32; 4]) -> Result<(), FaultKind> {
+    if op.is_heavy() || cfg!(feature = "small") {
+        [cells[0], cells[1]] = split(op.apply(*cells)?);
+    }
+    Ok(())
 }
 
 /// # Safety
