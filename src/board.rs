@@ -79,7 +79,7 @@ pub static BOARDS: &[Board] = &[
             arguments: &["-M", "microbit"],
         }),
         script_ram: 8 * 1024,
-        script_flash: 28 * 1024,
+        script_flash: 14 * 1024,
         interface: include_str!("../firmware/boards/microbit/interface.puce"),
     },
     Board {

@@ -72,7 +72,7 @@ impl Args {
         }
         write(&folder.join("main.puce"), script)?;
         write(&folder.join(project::FILE_NAME), choices)?;
-        write(&folder.join(".gitignore"), "*.pbc\n*.pbc.map\ntarget/\n")?;
+        write(&folder.join(".gitignore"), "*.key\n*.pbc\n*.pbc.map\ntarget/\n")?;
         write(&folder.join(".github/workflows/scripts.yml"), workflow(board))?;
         eprintln!("created {}; in it, try `puce run` and `puce test`", folder.display());
         Ok(())

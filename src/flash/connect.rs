@@ -63,10 +63,12 @@ fn firmware(target: &Target, key: Option<[u8; 32]>) -> Result<Elf> {
     match (&target.firmware, target.board) {
         (Some(path), _) => Elf::read(path),
         (None, Some(board)) => Elf::read(&stock::firmware_trusting(board, key)?),
-        (None, None) => Err(Error::Usage(
-            "say what the board runs with --board or --firmware; see `puce boards`".into(),
-        )),
+        (None, None) => Err(no_firmware()),
     }
+}
+
+fn no_firmware() -> Error {
+    Error::Usage("say what the board runs with --board or --firmware; see `puce boards`".into())
 }
 
 fn is_elf(path: &Path) -> bool {
@@ -109,7 +111,7 @@ fn by_probe(link: &Link, target: &Target, wish: &Wish, desk: &mut Desk<'_>) -> R
     use super::probe::{Chip, Holds};
 
     if target.board.is_none() && target.firmware.is_none() {
-        firmware(target, None)?;
+        return Err(no_firmware());
     }
     let mut chip = Chip::attach(link, target.board.and_then(|board| board.chip), desk.probes)?;
     let mut elf = firmware(target, wish.key)?;

@@ -1,10 +1,13 @@
 //! `puce flash --port` and `puce monitor --port`, against QEMU's UART.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
 use std::sync::atomic::Ordering::Relaxed;
 
 use object::{Object, ObjectSymbol};
 use puce::flash::keys::Key;
+use puce_vm::image::{HEADER_BYTES, Image, header};
 
 use crate::keys::{puce, test_key};
 use crate::rig::{Rig, firmware};
@@ -54,9 +57,11 @@ fn a_script_that_nobody_reads_goes_on_and_the_gap_is_told() {
     rig.send("for i in 0..5000 { print(i) }", "--port PORT --detach").end().says(0, &["passed"]);
     rig.send("var n = 0\nloop { n += 1; print(n) }", PORT).stop_at("passed its trial");
     // Having waited a second for the host, the script runs on alone.
-    while !rig.puce("monitor --port PORT --for 200ms").end().notes.contains("output was lost") {
+    let tells_of_a_gap = |_| {
         std::thread::sleep(std::time::Duration::from_secs(2));
-    }
+        rig.puce("monitor --port PORT --for 500ms").end().notes.contains("output was lost")
+    };
+    assert!((0..30).any(tells_of_a_gap));
     assert_eq!(rig.send("print(\"next\")", PORT).end().says(0, &[]).out, "next\n");
 }
 
@@ -77,6 +82,50 @@ fn the_script_is_checked_against_the_firmware_on_the_board() {
     flash("var a: [int; 4000]\nfor i in 0..4000 { a[i] = i }\nfor x in a { print(x) }")
         .says(1, &["RAM", "lends"]);
     flash("print(1)").says(0, &["output cannot be shown", "passed its trial"]);
+}
+
+#[test]
+fn an_image_that_fails_the_boards_verifier_is_rolled_back() {
+    let rig = rig();
+    rig.send("print(\"old\")", PORT).end().says(0, &[]);
+    assert_eq!(puce(&rig.path(""), "build main.puce").0, 0);
+    let mut image = fs::read(rig.path("main.pbc")).unwrap();
+    let code = Image::parse(&image).unwrap().body.code.as_ptr().addr() - image.as_ptr().addr();
+    image[code] ^= 1;
+    let body = &image[HEADER_BYTES..];
+    rig.save("bad.pbc", [&header(body), body].concat());
+    rig.puce("flash ./bad.pbc --port PORT").end().says(1, &["verify", "script 1 runs again"]);
+}
+
+#[test]
+fn settings_outlive_an_update_and_a_script_can_share_the_line() {
+    let rig = rig();
+    let listener = "settings.set_int(\"level\", 7)
+        uart.open(0, 115200, Parity.None)
+        var heard: [u8; 16]
+        every 10ms { uart.write(0, \"noise\"); print(uart.read(0, heard, 1ms)) }";
+    let heard = rig.send(listener, PORT).stop_at("passed its trial").out;
+    // A host that a busy machine holds up for a second lets one frame through.
+    let heard: Vec<usize> = heard.lines().map(|count| count.parse().unwrap()).collect();
+    let sent = rig.line.noise.sent.load(Relaxed);
+    assert!(heard.len() > 1 && heard.iter().sum::<usize>() < sent / 10, "{heard:?} of {sent}");
+    let next = rig.send("print(settings.get_int(\"level\", 0))", PORT).end();
+    assert_eq!(next.says(0, &[]).out, "7\n");
+}
+
+#[test]
+fn the_command_itself_flashes_and_leaves_at_ctrl_c() {
+    let rig = rig();
+    rig.save("main.puce", ticker("tick"));
+    rig.save("puce.toml", "script = \"main.puce\"\nboard = \"microbit\"");
+    let mut puce = Command::new(env!("CARGO_BIN_EXE_puce"));
+    puce.arg("flash").env("PUCE_PORT", &rig.line.port).env_remove("PUCE_KEY");
+    let mut puce = puce.current_dir(rig.path("")).stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(puce.stdout.take().unwrap()).lines();
+    assert_eq!(lines.next().unwrap().unwrap(), "tick");
+    Command::new("kill").args(["-INT", &puce.id().to_string()]).status().unwrap();
+    assert_eq!(puce.wait().unwrap().code(), Some(0));
+    rig.puce("monitor --port PORT").stop_at("tick\n");
 }
 
 #[test]
