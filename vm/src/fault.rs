@@ -2,17 +2,13 @@
 
 macro_rules! fault_kinds {
     ($($name:ident => $message:literal,)*) => {
-        /// The cause of a fault. Scripts see it as `error.kind`.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, defmt::Format)]
-        #[repr(u8)]
-        pub enum FaultKind {
-            $(#[doc = $message] $name,)*
+        crate::numbered! {
+            /// The cause of a fault. Scripts see it as `error.kind`.
+            #[derive(defmt::Format)]
+            FaultKind { $(#[doc = $message] $name,)* }
         }
 
         impl FaultKind {
-            /// Every kind, in the order of their numbers.
-            pub const ALL: &[Self] = &[$(Self::$name),*];
-
             /// The kind's name in scripts.
             pub const fn name(self) -> &'static str {
                 match self { $(Self::$name => stringify!($name),)* }
@@ -21,12 +17,6 @@ macro_rules! fault_kinds {
             /// What to tell a person when the fault carries no message of its own.
             pub const fn message(self) -> &'static str {
                 match self { $(Self::$name => $message,)* }
-            }
-
-            /// The kind with this number, if there is one.
-            pub const fn from_number(number: u32) -> Option<Self> {
-                $(if number == Self::$name as u32 { return Some(Self::$name) })*
-                None
             }
         }
     };

@@ -132,11 +132,18 @@ pub fn crc32(bytes: &[u8]) -> u32 {
         }
         table
     };
-    let nibble = |crc: u32| crc >> 4 ^ TABLE[crc as usize & 15];
-    !bytes.iter().fold(!0, |crc, &byte| {
+    let nibble = |crc: u32, _| crc >> 4 ^ TABLE[crc as usize & 15];
+    let (words, rest) = bytes.as_chunks();
+    let mut crc = !0;
+    for &word in words {
+        crc = (0..8).fold(crc ^ u32::from_le_bytes(word), nibble);
         crate::stay_small();
-        nibble(nibble(crc ^ u32::from(byte)))
-    })
+    }
+    for &byte in rest {
+        crc = (0..2).fold(crc ^ u32::from(byte), nibble);
+        crate::stay_small();
+    }
+    !crc
 }
 
 /// The name by which an image knows a function: FNV-1a of its canonical signature, such as

@@ -34,3 +34,28 @@ pub mod engine {
 fn stay_small() {
     core::hint::black_box(());
 }
+
+/// Defines an enum whose variants can be looked up by their numbers, without a table.
+macro_rules! numbered {
+    ($(#[$attribute:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident,)* }) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[repr(u8)]
+        pub enum $name {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl $name {
+            /// Every variant, in the order of their numbers.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The variant with this number, if there is one.
+            #[inline]
+            pub const fn from_number(number: u32) -> Option<Self> {
+                $(if number == Self::$variant as u32 { return Some(Self::$variant) })*
+                None
+            }
+        }
+    };
+}
+use numbered;

@@ -182,10 +182,14 @@ impl<'a> Scheduler<'a> {
     /// Takes fuel, and what there is not as a debt.
     fn charge(&mut self, amount: u32) {
         let fuel = self.machine.fuel();
-        self.debt = self.debt.saturating_add(amount.saturating_sub(*fuel));
-        *fuel = fuel.saturating_sub(amount);
+        if let Some(left) = fuel.checked_sub(amount) {
+            *fuel = left;
+        } else {
+            self.debt = self.debt.saturating_add(amount - core::mem::take(fuel));
+        }
     }
 
+    #[inline(never)]
     fn switch_to(&mut self, task: u8) {
         self.machine.resume(task);
         (self.current, self.phase) = (task, Phase::Running);
@@ -193,6 +197,7 @@ impl<'a> Scheduler<'a> {
 
     /// Switches to the task whose turn it is, and gives the stop that it meets at once if it is in
     /// a firmware call. Gives the script's status if no task can run.
+    #[inline(always)]
     fn next_task(&mut self, host: &mut dyn Host, news: bool) -> Result<Option<Stop>, Status> {
         let (mut task, mut earliest) = (0, Task::NEVER);
         for (index, record) in (0..).zip(self.machine.tasks()) {
@@ -263,7 +268,7 @@ impl<'a> Scheduler<'a> {
     #[inline]
     fn serve(&mut self, host: &mut dyn Host, service: u8) -> Result<(), (FaultKind, [u32; 2])> {
         let plain = |kind| (kind, [0; 2]);
-        let service = *Service::ALL.get(usize::from(service)).ok_or(plain(FaultKind::Failed))?;
+        let service = Service::from_number(service.into()).ok_or(plain(FaultKind::Failed))?;
         let [a, b, c] = self.machine.service_args(service);
         let (mut results, mut bytes) = ([0; 2], 0);
         match service {

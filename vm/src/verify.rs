@@ -81,9 +81,11 @@ impl Verifier<'_> {
             depth = after(depth, shape.stack_effect())?;
             let (mut jump, mut cases) = (None, 0);
             for operand in shape.operands() {
-                let bytes = code.split_off(..operand.bytes()).ok_or(Rule::PastEnd)?;
-                let value =
-                    if let [byte] = bytes { u32::from(*byte) } else { isa::little_endian(bytes) };
+                let mut value = u32::from(*code.split_off_first().ok_or(Rule::PastEnd)?);
+                if operand.bytes() > 1 {
+                    let more = code.split_off(..operand.bytes() - 1).ok_or(Rule::PastEnd)?;
+                    value |= isa::little_endian(more) << 8;
+                }
                 match operand {
                     Operand::None | Operand::Byte | Operand::Half | Operand::Word => {}
                     Operand::Local | Operand::FarLocal => {
@@ -122,7 +124,8 @@ impl Verifier<'_> {
         match operand {
             Operand::Import => (self.import)(index).ok_or(Rule::Callee),
             Operand::Service => {
-                let (takes, gives) = Service::ALL.get(index).ok_or(Rule::Opcode)?.cells();
+                let (takes, gives) =
+                    Service::from_number(index as u32).ok_or(Rule::Opcode)?.cells();
                 Ok((beneath(takes), beneath(gives)))
             }
             // The last argument lies beneath the function's index.

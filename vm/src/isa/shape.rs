@@ -1,76 +1,53 @@
 //! What the verifier needs to know of each row, worked out from its steps at compile time.
 
 use super::{ROWS, Reach, Source, Step, beneath};
+use crate::numbered;
 
-/// What an operand's bytes mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operand {
-    /// There is no operand.
-    None,
-    /// Any one byte.
-    Byte,
-    /// A cell of the frame.
-    Local,
-    /// A cell of the globals.
-    Global,
-    /// A shift count.
-    Count,
-    /// A positive number.
-    Divisor,
-    /// A distance ahead.
-    Ahead,
-    /// A distance back.
-    Back,
-    /// The number of distances that follow the instruction.
-    Cases,
-    /// An index into the function table.
-    Function,
-    /// An index into the imports.
-    Import,
-    /// A service's number.
-    Service,
-    /// Any two bytes.
-    Half,
-    /// A cell of the frame, in two bytes.
-    FarLocal,
-    /// An index into the function table, in two bytes.
-    FarFunction,
-    /// The cells that a call takes from the stack, then those that it leaves there.
-    Arity,
-    /// Any four bytes.
-    Word,
-    /// A positive number, in four bytes.
-    FarDivisor,
-    /// A signed distance, in four bytes.
-    Far,
+numbered! {
+    /// What an operand's bytes mean.
+    Operand {
+        /// There is no operand.
+        None,
+        /// Any one byte.
+        Byte,
+        /// A cell of the frame.
+        Local,
+        /// A cell of the globals.
+        Global,
+        /// A shift count.
+        Count,
+        /// A positive number.
+        Divisor,
+        /// A distance ahead.
+        Ahead,
+        /// A distance back.
+        Back,
+        /// The number of distances that follow the instruction.
+        Cases,
+        /// An index into the function table.
+        Function,
+        /// An index into the imports.
+        Import,
+        /// A service's number.
+        Service,
+        /// Any two bytes.
+        Half,
+        /// A cell of the frame, in two bytes.
+        FarLocal,
+        /// An index into the function table, in two bytes.
+        FarFunction,
+        /// The cells that a call takes from the stack, then those that it leaves there.
+        Arity,
+        /// Any four bytes.
+        Word,
+        /// A positive number, in four bytes.
+        FarDivisor,
+        /// A signed distance, in four bytes.
+        Far,
+    }
 }
 
 impl Operand {
-    const ALL: [Self; 19] = {
-        use Operand::*;
-        [
-            None,
-            Byte,
-            Local,
-            Global,
-            Count,
-            Divisor,
-            Ahead,
-            Back,
-            Cases,
-            Function,
-            Import,
-            Service,
-            Half,
-            FarLocal,
-            FarFunction,
-            Arity,
-            Word,
-            FarDivisor,
-            Far,
-        ]
-    };
-
     /// Its size in the code.
     #[inline]
     pub const fn bytes(self) -> usize {
@@ -238,7 +215,12 @@ impl Shape {
 
     #[inline]
     pub fn flow(self) -> Flow {
-        [Flow::Returns, Flow::ReturnsPair, Flow::Ends, Flow::GoesOn][self.0 as usize & 3]
+        match self.0 & 3 {
+            0 => Flow::Returns,
+            1 => Flow::ReturnsPair,
+            2 => Flow::Ends,
+            _ => Flow::GoesOn,
+        }
     }
 
     #[inline]
@@ -250,9 +232,9 @@ impl Shape {
     pub fn operands(self) -> impl Iterator<Item = Operand> {
         let mut rest = self.0 >> 6;
         core::iter::from_fn(move || {
-            let operand = Operand::ALL.get(rest as usize & 31).copied().filter(|_| rest != 0);
+            let bits = rest & 31;
             rest >>= 5;
-            operand
+            Operand::from_number(bits).filter(|&operand| operand != Operand::None)
         })
     }
 }
@@ -264,7 +246,6 @@ pub(crate) static SHAPES: [Shape; ROWS.len()] = {
     let mut opcode = 0;
     while opcode < ROWS.len() {
         shapes[opcode] = Shape::of(ROWS[opcode]);
-        assert!(opcode >= Operand::ALL.len() || Operand::ALL[opcode] as usize == opcode);
         opcode += 1;
     }
     shapes

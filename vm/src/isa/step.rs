@@ -147,17 +147,14 @@ pub enum Step {
 
 macro_rules! services {
     ($(#[doc = $meaning:literal] $name:ident($takes:literal) -> $gives:literal,)*) => {
-        /// A rare or long operation behind the prefix opcode.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum Service {
-            $(#[doc = $meaning] $name,)*
+        crate::numbered! {
+            /// A rare or long operation behind the prefix opcode.
+            Service { $(#[doc = $meaning] $name,)* }
         }
 
         impl Service {
-            /// Every service, in the order of their numbers.
-            pub const ALL: &[Self] = &[$(Self::$name),*];
-
             /// How many cells the service takes, and how many it gives.
+            #[inline]
             pub const fn cells(self) -> (usize, usize) {
                 let packed: u8 = match self { $(Self::$name => $takes << 4 | $gives,)* };
                 (packed as usize >> 4, packed as usize & 15)

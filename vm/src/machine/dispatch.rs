@@ -15,27 +15,31 @@ use crate::isa::{self, MAX_STEPS, ROWS, Source, Step};
 #[inline(always)]
 #[allow(clippy::pointers_in_nomem_asm_block, reason = "no pointer is followed")]
 fn pin<const OPCODE: usize>(_cpu: &mut Cpu<'_>) {
-    #[allow(unused_macros, reason = "other processors need no help")]
-    macro_rules! hold {
-        ($($register:tt: $value:expr),*) => {
-            // SAFETY: it does nothing.
-            unsafe {
-                core::arch::asm!(
-                    "/* {} */", const OPCODE, $(inout($register) $value,)*
-                    options(nomem, nostack, preserves_flags),
-                )
-            }
-        };
+    #[cfg(all(target_os = "none", target_arch = "arm", target_has_atomic = "32"))]
+    // SAFETY: it does nothing.
+    unsafe {
+        core::arch::asm!(
+            "/* {} */", const OPCODE,
+            inout("r4") _cpu.r.ip, inout("r5") _cpu.r.top, inout("r8") _cpu.r.fp,
+            inout("r9") _cpu.r.sp, inout("r10") _cpu.data, inout("r11") _cpu.r.fuel,
+            options(nomem, nostack, preserves_flags),
+        );
     }
-    #[cfg(all(not(miri), target_arch = "arm", target_has_atomic = "32", target_os = "none"))]
-    hold!("r4": _cpu.r.ip, "r5": _cpu.r.top, "r8": _cpu.r.fp, "r9": _cpu.r.sp, "r10": _cpu.data, "r11": _cpu.r.fuel);
-    // Armv6-M has too few registers to spare fixed ones, and RISC-V has enough to need none.
-    #[cfg(all(
-        not(miri),
-        target_os = "none",
-        not(all(target_arch = "arm", target_has_atomic = "32"))
+    // Armv6-M has too few registers to spare fixed ones, and the others have enough to need none.
+    #[cfg(any(
+        all(target_arch = "arm", not(target_has_atomic = "32")),
+        all(
+            not(miri),
+            any(target_arch = "riscv32", target_arch = "x86_64", target_arch = "aarch64")
+        ),
     ))]
-    hold!(reg: _cpu.r.ip, reg: _cpu.r.top);
+    // SAFETY: it does nothing.
+    unsafe {
+        core::arch::asm!(
+            "/* {} {} */", const OPCODE, inout(reg) _cpu.r.ip,
+            options(nomem, nostack, preserves_flags),
+        );
+    }
 }
 
 /// Whether a row ends in a test, whose branch can then be the one back to the loop's head.

@@ -216,8 +216,8 @@ impl<'m> Cpu<'m> {
         // SAFETY: Stack; and there is room for the record.
         unsafe {
             self.r.sp.write(self.r.top);
-            rp.write([self.r.ip.addr() as u32, self.r.fp.addr() as u32]);
-            *rp = rp.add(1);
+            let record = core::mem::replace(rp, rp.add(1));
+            record.write([self.r.ip.addr() as u32, self.r.fp.addr() as u32]);
         }
         (self.r.fp, self.r.sp) = (fp, sp);
         self.r.ip = bounds.before_code.wrapping_add(function.start as usize);
