@@ -6,8 +6,10 @@ mod compile;
 mod desktop;
 mod flash;
 mod peers;
+mod signature;
 mod size;
 mod speed;
+mod update;
 
 use crate::Options;
 
@@ -24,4 +26,6 @@ pub const REPORTS: &[(&str, Report)] = &[
     ("boards", boards::report),
     ("desktop", desktop::report),
     ("compile", compile::report),
+    ("update", update::report),
+    ("signature", signature::report),
 ];

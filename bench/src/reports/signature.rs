@@ -15,18 +15,16 @@ use serde_json::{Value, json};
 use crate::Options;
 use crate::table::Table;
 
-/// The same key each time, so that the figures repeat: its seed is 32 ones.
-const KEY: &str = "-----BEGIN PRIVATE KEY-----
-MC4CAQAwBQYDK2VwBCIEIAEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEB
------END PRIVATE KEY-----
-";
-
 pub fn report(_: &Options) -> Result<String> {
     let board = Board::named("microbit")?;
-    let folder = tempfile::tempdir()?;
-    files::write(&folder.path().join("key"), KEY.as_bytes())?;
-    let key = Key::read(&folder.path().join("key"))?;
-    let source = Source::new("a.puce".as_ref(), "print(1)".into(), Target::stock(Some(board)), Default::default());
+    // The same key each time, so that the figures repeat.
+    let key = Key::from_seed([1; 32]);
+    let source = Source::new(
+        "a.puce".as_ref(),
+        "print(1)".into(),
+        Target::stock(Some(board)),
+        Default::default(),
+    );
     let mut script = source.compile(MessageFormat::Human)?;
     script.signature = Some(key.sign(&script.image));
 
@@ -35,7 +33,12 @@ pub fn report(_: &Options) -> Result<String> {
     let mut table = Table::new(["microbit", "no key", "with a key", "cost"]);
     let names = ["flash, bytes", "deepest stack, bytes", "instructions to boot and run `print(1)`"];
     for (name, (plain, signed)) in names.into_iter().zip(plain.into_iter().zip(signed)) {
-        table.row([name.into(), plain.to_string(), signed.to_string(), (signed - plain).to_string()]);
+        table.row([
+            name.into(),
+            plain.to_string(),
+            signed.to_string(),
+            (signed - plain).to_string(),
+        ]);
     }
     Ok(table.to_string())
 }
@@ -45,7 +48,8 @@ fn measure(board: &Board, key: Option<[u8; 32]>, script: &[u8]) -> Result<[u64; 
     let bytes = files::read(&path)?;
     let elf = object::File::parse(&*bytes).context("the firmware")?;
     let missing = || Error::refused("the firmware lacks a symbol");
-    let address = |name| elf.symbol_by_name(name).map(|symbol| symbol.address()).ok_or_else(missing);
+    let address =
+        |name| elf.symbol_by_name(name).map(|symbol| symbol.address()).ok_or_else(missing);
     let in_flash = [SectionKind::Text, SectionKind::ReadOnlyData, SectionKind::Data];
     let sections = || elf.sections().filter(|section| in_flash.contains(&section.kind()));
     let record = address(Config::SYMBOL)?;
@@ -58,8 +62,17 @@ fn measure(board: &Board, key: Option<[u8; 32]>, script: &[u8]) -> Result<[u64; 
     files::write(&folder.path().join("slots"), &slots)?;
     let mut qemu = Command::new("qemu-system-arm");
     qemu.args(["-M", "microbit", "-display", "none", "-serial", "null", "-qmp", "stdio"]);
-    qemu.args(["-icount", "shift=0", "-device", &format!("loader,file=slots,addr={}", config.base)]);
-    qemu.arg("-kernel").arg(&path).current_dir(&folder).stdin(Stdio::piped()).stdout(Stdio::piped());
+    qemu.args([
+        "-icount",
+        "shift=0",
+        "-device",
+        &format!("loader,file=slots,addr={}", config.base),
+    ]);
+    qemu.arg("-kernel")
+        .arg(&path)
+        .current_dir(&folder)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped());
     let mut qemu = Qemu(qemu.spawn().context("cannot run qemu-system-arm")?);
     let memory = |qemu: &mut Qemu, start: u64, size: u64| {
         qemu.ask("memsave", json!({ "val": start, "size": size, "filename": "memory" }))?;
@@ -78,7 +91,10 @@ fn measure(board: &Board, key: Option<[u8; 32]>, script: &[u8]) -> Result<[u64; 
             state => return Err(Error::refused(format!("the script's state is {state:?}"))),
         }
         counts = [counts[1], counts[2], qemu.ask("query-replay", json!({}))?["icount"].as_u64()];
-        if let [Some(a), Some(b), Some(instructions)] = counts && a == b && b == instructions {
+        if let [Some(a), Some(b), Some(instructions)] = counts
+            && a == b
+            && b == instructions
+        {
             // QEMU's RAM starts as zeros. The script's own RAM is on the stack too.
             let bottom = address("_stack_end")?;
             let stack = memory(&mut qemu, bottom, address("_stack_start")? - bottom)?;

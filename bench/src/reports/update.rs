@@ -2,7 +2,7 @@
 
 #[cfg(feature = "probe")]
 #[path = "../../../tests/flash/rig/mod.rs"]
-#[expect(dead_code, unused_imports, reason = "the tests use more of it")]
+#[expect(dead_code, reason = "the tests use more of it")]
 mod rig;
 
 use puce::Result;
@@ -12,8 +12,9 @@ use crate::Options;
 /// probe-rs takes minutes to build, so only this report asks for it.
 #[cfg(not(feature = "probe"))]
 pub fn report(_: &Options) -> Result<String> {
-    let program = crate::cargo("", "puce-bench", None, "release", &["probe"])?.join("puce-bench");
-    let output = puce::tools::run(std::process::Command::new(program).arg("update"), crate::INSTALL)?;
+    let mut cargo = std::process::Command::new("cargo");
+    cargo.current_dir(crate::path("")).args(["run", "--features=probe", "--", "update"]);
+    let output = puce::tools::run(&mut cargo, crate::INSTALL)?;
     Ok(format!("{}\n", output.trim_start_matches("## update").trim()))
 }
 
@@ -25,7 +26,13 @@ pub fn report(_: &Options) -> Result<String> {
     const SAVES: usize = 9;
     let milliseconds = |since: Instant| since.elapsed().as_secs_f64() * 1e3;
     let mut table = crate::table::Table::new([
-        "milliseconds", "bytes", "notice and compile", "write and verify", "start", "save to running", "sent, bytes",
+        "milliseconds",
+        "bytes",
+        "notice and compile",
+        "write and verify",
+        "start",
+        "save to running",
+        "sent, bytes",
     ]);
     for (link, arguments) in [("probe", "--watch"), ("serial line", "--watch --port PORT")] {
         for padding in [0, 12_000] {
@@ -42,17 +49,27 @@ pub fn report(_: &Options) -> Result<String> {
                 let (saved, sent) = (Instant::now(), rig.line.noise.sent.load(Relaxed));
                 rig.save("main.puce", script(save));
                 let note = watching.until("ms\n").notes();
-                let (flashed, sent) = (milliseconds(saved), rig.line.noise.sent.load(Relaxed) - sent);
+                let (flashed, sent) =
+                    (milliseconds(saved), rig.line.noise.sent.load(Relaxed) - sent);
                 watching.until(&format!("save {save}\n"));
                 let running = milliseconds(saved);
                 // `flashed script 2 (96 bytes) in 80 ms`
-                let figures: Vec<f64> = note.split([' ', '(']).filter_map(|word| word.parse().ok()).collect();
+                let figures: Vec<f64> =
+                    note.split([' ', '(']).filter_map(|word| word.parse().ok()).collect();
                 let (bytes, writing) = (figures[1], figures[2]);
-                saves.push([bytes, flashed - writing, writing, running - flashed, running, sent as f64]);
+                saves.push([
+                    bytes,
+                    flashed - writing,
+                    writing,
+                    running - flashed,
+                    running,
+                    sent as f64,
+                ]);
             }
             watching.stop_at("passed its trial");
             saves.sort_by(|a, b| a[4].total_cmp(&b[4]));
-            let median = saves[SAVES / 2].map(|figure| if figure > 0.0 { format!("{figure:.0}") } else { String::new() });
+            let median = saves[SAVES / 2]
+                .map(|figure| if figure > 0.0 { format!("{figure:.0}") } else { String::new() });
             table.row([link.into()].into_iter().chain(median));
         }
     }
