@@ -3,7 +3,8 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use puce_compiler::diagnostic::render_all;
-use puce_compiler::syntax::{MAX_DEPTH, MAX_FILE_BYTES, MAX_NESTING, parse, view};
+use puce_compiler::syntax::token::KEYWORDS;
+use puce_compiler::syntax::{MAX_DEPTH, MAX_FILE_BYTES, MAX_NESTING, parse, view, with_deep_stack};
 
 use crate::grammar::EVERYTHING;
 use crate::messages::MISTAKES;
@@ -72,6 +73,41 @@ fn files_are_limited() {
     let lexed =
         puce_compiler::syntax::lex(&text, Default::default(), puce_compiler::syntax::Dialect::Puce);
     assert_eq!(lexed.diagnostics[0].title, "this file is past the limit of 64 MiB");
+}
+
+/// Recovery must move on whatever it meets, wherever it meets it.
+#[test]
+fn any_two_tokens_in_any_place_end() {
+    let others = "( ) [ ] { } , ; : . .. = => -> ! ? - & * | < >= ++ x 1 \"{x}\" $ self int def elif Si Fin \n";
+    let tokens: Vec<_> = KEYWORDS.iter().map(|(word, _)| *word).chain(others.split(' ')).collect();
+    let places = [
+        "@",
+        "f(@)",
+        "x = [1 @]",
+        "fn f(a: int @) {}",
+        "fn f @",
+        "var x: fn(@)",
+        "struct P { @ }",
+        "P { @ }",
+        "impl P { @ }",
+        "match x {\n@\n}",
+        "if x\n    @",
+        "for @",
+        "\"{@}\"",
+        "Program p Var @",
+        "Program p Début Si @",
+    ];
+    with_deep_stack(|| {
+        for (place, first) in
+            places.iter().flat_map(|place| tokens.iter().map(move |it| (place, it)))
+        {
+            let name = if place.starts_with("Program") { "a.algo" } else { "a.puce" };
+            for second in &tokens {
+                let text = place.replace('@', &format!("{first} {second}"));
+                assert!(titles(name, &text).len() <= 5, "{text}");
+            }
+        }
+    });
 }
 
 proptest! {

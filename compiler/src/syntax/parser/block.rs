@@ -212,8 +212,9 @@ impl Parser<'_> {
             if next.kind.closes() || next.kind == Kind::End || is_next_statement {
                 return entries;
             }
+            let before = self.next;
             entries.push(entry(self));
-            if !self.list_goes_on(open) {
+            if !self.list_goes_on(open) || self.next == before {
                 return entries;
             }
         }
