@@ -4,6 +4,7 @@ mod boards;
 mod calls;
 mod compile;
 mod desktop;
+mod editor;
 mod flash;
 mod peers;
 mod signature;
@@ -28,4 +29,5 @@ pub const REPORTS: &[(&str, Report)] = &[
     ("compile", compile::report),
     ("update", update::report),
     ("signature", signature::report),
+    ("editor", editor::report),
 ];
