@@ -10,7 +10,7 @@ use serialport::{ClearBuffer, SerialPort};
 use super::{Device, progress};
 use crate::{Error, Result};
 
-/// How long a board may be silent. One that checks a signature on a Cortex-M0 is, for seconds.
+/// How long a board may be silent. Checking a signature or erasing a slot can take seconds.
 const PATIENCE: Duration = Duration::from_secs(15);
 /// How often an update starts over because the board was reset or had a script to stop.
 const ATTEMPTS: usize = 20;

@@ -50,7 +50,12 @@ fn measure(board: &Board, key: Option<[u8; 32]>, script: &[u8]) -> Result<[u64; 
     let missing = || Error::refused("the firmware lacks a symbol");
     let address =
         |name| elf.symbol_by_name(name).map(|symbol| symbol.address()).ok_or_else(missing);
-    let in_flash = [SectionKind::Text, SectionKind::ReadOnlyData, SectionKind::Data];
+    let in_flash = [
+        SectionKind::Text,
+        SectionKind::ReadOnlyData,
+        SectionKind::ReadOnlyString,
+        SectionKind::Data,
+    ];
     let sections = || elf.sections().filter(|section| in_flash.contains(&section.kind()));
     let record = address(Config::SYMBOL)?;
     let record = sections().find_map(|s| s.data_range(record, Config::RECORD_SIZE as u64).ok()?);
