@@ -1,6 +1,6 @@
 //! Turns the parts of objects into variables, where every access to them is at a fixed place.
 
-use crate::ir::{Binary, Function, Inst, Object, Op, Origin, Value, Variable, Width};
+use crate::ir::{Binary, Function, Global, Inst, Object, Op, Origin, Value, Variable, Width};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -37,10 +37,21 @@ impl Field {
 pub struct Shapes(FxHashMap<Object, Option<BTreeMap<i32, Width>>>);
 
 impl Shapes {
-    pub fn add(&mut self, function: &Function) {
+    pub fn add(&mut self, function: &Function, globals: &[Global]) {
+        // Code behind a check that always fails can name a place outside its object.
+        let is_inside = |field: &Field| {
+            let bytes = match field.object {
+                Object::Frame(index) => function.objects[index as usize],
+                Object::Global(index) => {
+                    globals.get(index as usize).map_or(0, |global| global.bytes)
+                }
+                Object::Constant(_) => 0,
+            };
+            (field.offset as u32).saturating_add(field.width.bytes()) <= bytes
+        };
         for block in &function.blocks {
             for inst in &block.insts {
-                let field = Field::of(inst);
+                let field = Field::of(inst).filter(is_inside);
                 field.inspect(|&field| self.add_field(field));
                 inst.args[usize::from(field.is_some())..].iter().for_each(|&arg| self.escapes(arg));
             }
@@ -72,8 +83,7 @@ impl Shapes {
     /// The field that an instruction reads or writes, if no other access can reach it.
     pub fn field(&self, inst: &Inst) -> Option<Field> {
         let is_plain = |field: &Field| self.0.get(&field.object).is_some_and(Option::is_some);
-        Field::of(inst)
-            .filter(|field| !matches!(field.object, Object::Constant(_)) && is_plain(field))
+        Field::of(inst).filter(is_plain)
     }
 }
 
@@ -156,7 +166,7 @@ pub fn split_frame(function: &mut Function) -> bool {
         return false;
     }
     let mut shapes = Shapes::default();
-    shapes.add(function);
+    shapes.add(function, &[]);
     for (index, bytes) in (0..).zip(&mut function.objects) {
         if !matches!(shapes.0.get(&Object::Frame(index)), Some(None)) {
             *bytes = 0;

@@ -11,7 +11,7 @@ const MAX_PRIVATE_FIELDS: usize = 128;
 
 fn shapes(program: &Program, graph: &CallGraph) -> Shapes {
     let mut shapes = Shapes::default();
-    graph.functions().for_each(|id| shapes.add(&program.functions[id.index()]));
+    graph.functions().for_each(|id| shapes.add(&program.functions[id.index()], &program.globals));
     shapes
 }
 

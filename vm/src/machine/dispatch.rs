@@ -26,6 +26,7 @@ fn pin<const OPCODE: usize>(_cpu: &mut Cpu<'_>) {
         );
     }
     // Armv6-M has too few registers to spare fixed ones, and the others have enough to need none.
+    #[allow(asm_sub_register, reason = "the registers are named only in a comment")]
     #[cfg(any(
         all(target_arch = "arm", not(target_has_atomic = "32")),
         all(
@@ -36,7 +37,7 @@ fn pin<const OPCODE: usize>(_cpu: &mut Cpu<'_>) {
     // SAFETY: it does nothing.
     unsafe {
         core::arch::asm!(
-            "/* {} {} */", const OPCODE, inout(reg) _cpu.r.ip,
+            "/* {} {} {} */", const OPCODE, inout(reg) _cpu.r.ip, inout(reg) _cpu.r.top,
             options(nomem, nostack, preserves_flags),
         );
     }
