@@ -6,6 +6,7 @@ mod compile;
 mod desktop;
 mod editor;
 mod flash;
+mod library;
 mod peers;
 mod signature;
 mod size;
@@ -23,6 +24,7 @@ pub const REPORTS: &[(&str, Report)] = &[
     ("size", size::report),
     ("flash", flash::report),
     ("calls", calls::report),
+    ("library", library::report),
     ("peers", peers::report),
     ("boards", boards::report),
     ("desktop", desktop::report),

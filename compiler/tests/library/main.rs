@@ -3,6 +3,7 @@
 //!
 //! Samples are seeded. `PUCE_SAMPLES=20` takes twenty times as many.
 
+mod footprint;
 mod format;
 mod math;
 mod parse;
