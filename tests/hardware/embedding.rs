@@ -50,6 +50,7 @@ struct Rig {
 #[puce_vm::firmware(ram = 4096, modules(counter: Counter<10>))]
 impl Rig {
     /// Takes one of each.
+    #[expect(clippy::too_many_arguments)]
     fn describe(&mut self, a: i8, b: u16, c: u32, d: i64, e: f32, f: bool, g: Gear) {
         self.printed += &format!("{a} {b} {c} {d} {e} {f} {g:?}\n");
     }
