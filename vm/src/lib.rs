@@ -1,4 +1,42 @@
-//! The Puce virtual machine.
+//! The Puce virtual machine: verifies a script's image and runs it in place, with no heap, no
+//! panics and no blocking.
+//!
+//! ```
+//! use puce_vm::{Entry, Firmware, Host, Status, Vm, print::Printed};
+//!
+//! struct Board { led: bool }
+//!
+//! // Scripts can call the methods of this block.
+//! #[puce_vm::firmware(ram = 512)]
+//! impl Board {
+//!     fn led(&mut self, on: bool) { self.led = on }
+//! }
+//!
+//! impl Host for Board {
+//!     fn now(&mut self) -> u64 { 0 }
+//!     fn print(&mut self, item: Printed<'_>) { print!("{item}") }
+//! }
+//!
+//! // On the desktop, `puce build` does this; the image then goes into the board's flash.
+//! let script = "pub fn check(level: int) -> int { led(level > 10); level * 2 }";
+//! let options = puce_compiler::Options { interface: Board::INTERFACE.into(), ..Default::default() };
+//! let compiled = puce_compiler::compile("a.puce", script, &options, &mut puce_compiler::no_imports);
+//! let image = compiled.output.unwrap().image;
+//!
+//! let (mut board, mut ram) = (Board { led: false }, [0; 512 / 4]);
+//! let mut vm = Vm::load(&image, &mut ram, Board::FUNCTIONS)?;
+//! while vm.run(&mut board, 1000) == Status::OutOfFuel {
+//!     // The firmware's own work goes here.
+//! }
+//!
+//! const CHECK: Entry<(i32,), i32> = Entry::new("check");
+//! assert_eq!(CHECK.call(&mut vm, &mut board, (21,), 1000), Ok(42));
+//! assert!(board.led);
+//! # Ok::<(), puce_vm::LoadError>(())
+//! ```
+//!
+//! [`Vm`] is the whole of running a script, and [`embed`] makes the calls in both directions typed.
+//! [`image`], [`isa`] and [`arith`] are shared with the compiler.
 #![no_std]
 
 pub mod arith;

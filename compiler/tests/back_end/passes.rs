@@ -1,0 +1,117 @@
+//! That each pass does its work. That none changes a script's meaning is for the generated programs
+//! and the conformance scripts to show.
+
+use puce_compiler::Level;
+use puce_compiler::select::disassemble;
+
+/// The steps of the last function.
+fn steps(source: &str, level: Level) -> String {
+    let image = crate::compiled(source, level).image;
+    let listing = disassemble(&puce_vm::Image::parse(&image).unwrap(), None).to_string();
+    listing.rsplit("cells\n").next().unwrap().to_owned()
+}
+
+/// `step` is there at `-O0`, and gone by default.
+#[track_caller]
+fn removes(step: &str, source: &str) {
+    let plain = crate::compiled(source, Level::None).image;
+    let plain = disassemble(&puce_vm::Image::parse(&plain).unwrap(), None).to_string();
+    assert!(plain.contains(step), "{plain}");
+    let steps = steps(source, Level::Speed);
+    assert!(!steps.contains(step), "{steps}");
+}
+
+#[track_caller]
+fn has(step: &str, source: &str) {
+    let steps = steps(source, Level::Speed);
+    assert!(steps.contains(step), "{steps}");
+}
+
+#[test]
+fn small_functions_are_inlined_and_constants_follow() {
+    let source = "fn scale(x: int) -> int { x * 7 }\npub fn f() -> int { scale(2) + scale(4) }";
+    removes("call", source);
+    has("load 42", source);
+}
+
+#[test]
+fn a_global_that_never_changes_is_its_value() {
+    has("load 42", "var half = 21\npub fn f() -> int { half * 2 }");
+}
+
+#[test]
+fn a_struct_is_split_into_locals() {
+    let source = "struct P { x: int, y: int }
+        fn grow(mut p: P) { p.x += p.y }
+        pub fn f(n: int) -> int { var p = P { x: 1, y: n }; for _ in 0..n { grow(p) }; p.x }";
+    removes("read", source);
+}
+
+#[test]
+fn an_index_check_goes_only_with_a_proof() {
+    let sum =
+        |range| format!("var a: [int; 99]\npub fn f() {{ for i in {range} {{ a[i + 2] += i }} }}");
+    removes("bound", &sum("0..97"));
+    removes("bound", &sum("0..99 step 3"));
+    has("bound", &sum("0..98"));
+    has("bound", &sum("1..99 step 3"));
+    has("bound", &sum("-3..97"));
+}
+
+#[test]
+fn a_view_is_indexed_unchecked_below_its_length() {
+    let source = "var a: [u8; 50]
+        fn mark(mut v: [u8]) { var i = 0; while i < v.len() { v[i] = i & 7; i += 1 } }
+        pub fn f(n: int) { mark(a[0..n]) }";
+    let steps = steps(source, Level::Speed);
+    assert_eq!(steps.matches("bound").count(), 1, "only making the view is checked: {steps}");
+}
+
+#[test]
+fn a_global_stays_in_a_local_across_a_loop_unless_others_can_look() {
+    let stores_in_loop = |body| {
+        let source = format!("var total = 0\npub fn f(n: int) {{ for i in 0..n {{ {body} }} }}");
+        let steps = steps(&source, Level::Speed);
+        steps.find("set g0").unwrap() < steps.rfind("loop.").unwrap()
+    };
+    assert!(!stores_in_loop("total += i"));
+    assert!(stores_in_loop("total += i; yield"));
+}
+
+#[test]
+fn a_loop_that_only_fills_is_one_service() {
+    let source = "var a: [i16; 300]\npub fn f() { for i in 0..300 { a[i] = -2 } }";
+    has("serve fill", source);
+    has(&format!("push {}", 0xFFFE_FFFE_u32 as i32), source);
+}
+
+#[test]
+fn an_inner_loop_is_unrolled_for_speed_alone() {
+    let source = "pub fn f(n: int) -> int {
+        var x = n
+        for _ in 0..n { for _ in 0..4 { x = x * 3 % 1001 } }
+        x
+    }";
+    assert_eq!(steps(source, Level::Speed).matches("rem").count(), 4);
+    assert_eq!(steps(source, Level::Size).matches("rem").count(), 1);
+}
+
+#[test]
+fn a_recursion_tests_its_base_case_before_it_calls() {
+    let source = "pub fn f(n: int) -> int { count(n) }
+        fn count(n: int) -> int { if n < 1 { return 0 }; count(n - 1) + 1 }";
+    let steps = steps(source, Level::Speed);
+    assert!(steps.find("add -1").unwrap() < steps.find("branch").unwrap(), "{steps}");
+}
+
+#[test]
+fn two_shifts_make_a_rotation() {
+    has("rotate 5", "pub fn f(x: u32) -> u32 { x << 5 | x >> 27 }");
+    has("shl", "pub fn f(x: u32) -> u32 { x << 5 | x >> 26 }");
+}
+
+#[test]
+fn counting_and_testing_are_one_instruction() {
+    let source = "pub fn f(n: int) -> int { var x = 0; for i in 0..n { x ^= i }; x }";
+    has("wrap_add 1; set same; loop.lt l0", source);
+}
