@@ -17,15 +17,13 @@ impl Cursor {
     pub fn new(source: &SourceFile, at: Span) -> Cursor {
         let before = &source.text()[..at.start as usize];
         let mut cursor = Cursor::reading(source, before, 0, at);
-        if let Some(last) = cursor
-            .tokens
-            .last()
-            .filter(|last| last.kind == Kind::Invalid && last.span.end == at.start)
-        {
-            let unclosed = &before[last.span.range()];
+        // Cut at the cursor, a text is unclosed. The lexer leaves a final `{` out of it.
+        let last = cursor.tokens.iter().rev().take(2).find(|token| token.kind == Kind::Invalid);
+        let unclosed = last.map(|token| &before[token.span.start as usize..]);
+        if let Some(unclosed) = unclosed.filter(|it| it.starts_with('"') && !it.contains('\n')) {
             let value = unclosed.rsplit_once('{').filter(|(text, value)| {
                 let opens_hole = (text.len() - text.trim_end_matches('{').len()).is_multiple_of(2);
-                text.starts_with('"') && opens_hole && !value.contains(['}', ':'])
+                opens_hole && !value.contains(['}', ':'])
             });
             match value {
                 Some((_, value)) => {

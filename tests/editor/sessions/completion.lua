@@ -39,6 +39,7 @@ equal(signature(type_line("gpio.write(sensor.read(")), "read(channel: int) -> Re
 type_line('print("🙂 {reading.}")')
 equal(offered("{reading.|}"), { "celsius", "is_hot" })
 equal(offered('"🙂 |{reading'), {})
+assert(vim.tbl_contains(offered("{|reading.}"), "limit"))
 
 -- The board decides which modules there are.
 vim.fn.writefile({ "/// Rings.", "extern fn bell.ring(times: int)" }, "interface.puce")
