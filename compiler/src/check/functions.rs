@@ -41,6 +41,8 @@ pub(super) struct Frame {
     pub origins: Vec<Origin>,
     /// Unknown names that were evidently meant to be declared, and have been reported.
     pub undeclared: FxHashSet<String>,
+    /// The condition of the `assert` whose sides a test would show, so that it is not folded.
+    pub shown_comparison: Option<Span>,
     /// For each open loop, whether a `break` leaves it.
     pub loops: Vec<bool>,
 }

@@ -162,6 +162,7 @@ impl<'a> Checker<'a> {
             return unknown(site.span);
         }
         let span = site.span;
+        self.frame.shown_comparison = self.options.tests.then_some(site.arguments[0].span);
         let mut condition = self.expect(&site.arguments[0], &Type::Bool);
         let (mut steps, mut on_failure) = (Vec::new(), Vec::new());
         if self.options.tests

@@ -304,14 +304,14 @@ impl<'a> Checker<'a> {
         if left.ty == Type::Unknown || right.ty == Type::Unknown {
             return Ok(unknown(span));
         }
-        if let Some(holds) = fold::value(&left)
-            .zip(fold::value(&right))
-            .and_then(|(a, b)| fold::compare(comparison, a, b))
-        {
-            return Ok(literal(Value::Int(holds.into()), Type::Bool, span));
-        }
-        if is_equality && matches!(ty, Type::Int(_)) {
-            self.check_undecided(comparison, &left, &right, span);
+        let known = fold::value(&left).zip(fold::value(&right));
+        match known.and_then(|(a, b)| fold::compare(comparison, a, b)) {
+            Some(_) if self.frame.shown_comparison == Some(span) => {}
+            Some(holds) => return Ok(literal(Value::Int(holds.into()), Type::Bool, span)),
+            None if is_equality && matches!(ty, Type::Int(_)) => {
+                self.check_undecided(comparison, &left, &right, span)
+            }
+            None => {}
         }
         Ok(node(ExprKind::Compare(comparison, Box::new(left), Box::new(right)), Type::Bool, span))
     }

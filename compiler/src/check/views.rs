@@ -37,22 +37,21 @@ struct Pass<'f> {
 
 /// Whether `expr` is plainly constant text, whatever function it is in.
 pub(super) fn is_constant_text(expr: &Expr) -> bool {
-    let all = |exprs: &mut dyn Iterator<Item = &Expr>| {
-        exprs.fold(true, |all, expr| all && is_constant_text(expr))
-    };
     match &expr.kind {
         _ if expr.ty != Type::Text => matches!(expr.ty, Type::Never | Type::Unknown),
         ExprKind::Local(_) => false,
         ExprKind::Slice(whole, ..) => {
             matches!(whole.kind, ExprKind::Constant(_)) || is_constant_text(whole)
         }
-        ExprKind::Builtin(Builtin::Trim, whole) => all(&mut whole.iter()),
-        ExprKind::Block(statements) => all(&mut statements.last().into_iter()),
-        ExprKind::If(branches, otherwise) => {
-            all(&mut branches.iter().map(|(_, value)| value).chain(otherwise.as_deref()))
-        }
-        ExprKind::Match(_, arms) => all(&mut arms.iter().map(|arm| &arm.body)),
-        ExprKind::Try(body, _, handler) => all(&mut [&**body, handler].into_iter()),
+        ExprKind::Builtin(Builtin::Trim, whole) => whole.iter().all(is_constant_text),
+        ExprKind::Block(statements) => statements.last().is_none_or(is_constant_text),
+        ExprKind::If(branches, otherwise) => branches
+            .iter()
+            .map(|(_, value)| value)
+            .chain(otherwise.as_deref())
+            .all(is_constant_text),
+        ExprKind::Match(_, arms) => arms.iter().all(|arm| is_constant_text(&arm.body)),
+        ExprKind::Try(body, _, handler) => is_constant_text(body) && is_constant_text(handler),
         _ => true,
     }
 }

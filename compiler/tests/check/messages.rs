@@ -4,7 +4,7 @@
 use puce_compiler::diagnostic::render_all;
 use puce_compiler::{Checked, Options, no_imports};
 
-use crate::check;
+use crate::{check, options, run};
 
 pub const MISTAKES: [(&str, &str); 6] = [
     ("names", include_str!("mistakes/names.txt")),
@@ -52,4 +52,15 @@ fn an_interface_holds_declarations_only() {
         &options,
         &mut no_imports
     )));
+}
+
+#[test]
+fn a_failed_assertion_in_a_test_shows_both_sides() {
+    let text = "fn two() -> int { assert(1 < 2); 2 }\nconst TWO = two()\n\
+                var name: string<4> = \"ab\"\n\
+                let _a = try { assert(TWO == 3); 0 } catch { 0 }\n\
+                let _b = try { assert(name == \"ac\"); 0 } catch { 0 }";
+    let shown = run(text, &Options { tests: true, ..options() }).unwrap();
+    assert_eq!(shown, "  left: 2\n right: 3\n  left: \"ab\"\n right: \"ac\"\n");
+    assert_eq!(run(text, &options()).unwrap(), "");
 }
