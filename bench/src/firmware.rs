@@ -28,7 +28,13 @@ pub enum Build {
 }
 
 impl Build {
-    fn build(self, workspace: &str, package: &str, board: &Board, feature: Option<&str>) -> Result<PathBuf> {
+    fn build(
+        self,
+        workspace: &str,
+        package: &str,
+        board: &Board,
+        feature: Option<&str>,
+    ) -> Result<PathBuf> {
         let (profile, small) = match self {
             Self::Ordinary => ("release", None),
             Self::OptimisedForSize => ("size", None),
@@ -78,8 +84,13 @@ impl Firmware {
         let hash = puce_vm::signature_hash(&format!("{name}(int)->int"));
         let call = Some(Call { hash, cells: vec![repeats, n as u32] });
         let (request, machine) = (Request { call, ..Request::default() }, self.board.emulated()?);
-        let mut emulator =
-            Emulator::start(self.elf.path(), machine, &script.image, &request, &Default::default())?;
+        let mut emulator = Emulator::start(
+            self.elf.path(),
+            machine,
+            &script.image,
+            &request,
+            &Default::default(),
+        )?;
         let mut costs = Costs::new();
         loop {
             match emulator.next_event()? {

@@ -20,7 +20,10 @@ pub fn report(_: &Options) -> Result<String> {
     };
     let calls = |name, n, repeats| each("calls/calls.puce", name, n, repeats);
     let rows = [
-        ("firmware call, with two arguments and its body", calls("twice", ROUNDS, 1)? - calls("once", ROUNDS, 1)?),
+        (
+            "firmware call, with two arguments and its body",
+            calls("twice", ROUNDS, 1)? - calls("once", ROUNDS, 1)?,
+        ),
         ("`pub fn` call: `start`, `run` and `result`", calls("nothing", 1, ROUNDS)?),
         ("task switch, with its round of a loop", each("calls/tasks.puce", "run", ROUNDS / 2, 1)?),
     ];

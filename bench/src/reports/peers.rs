@@ -20,7 +20,8 @@ const COLUMNS: [(&str, usize); 7] = [
 
 pub fn report(options: &Options) -> Result<String> {
     let platform = Platform::board(M4F)?;
-    let (native, firmware) = (Engine::Native.build(&platform)?, Firmware::new(M4F, Build::Ordinary)?);
+    let (native, firmware) =
+        (Engine::Native.build(&platform)?, Firmware::new(M4F, Build::Ordinary)?);
     let peers = [
         ("wasm3", Engine::Wasm3.build(&platform)?),
         ("wasmi", Engine::Wasmi.build(&platform)?),
