@@ -89,7 +89,8 @@ fn messages_can_be_json() {
     let ran =
         Folder::with_script("print(x)\nprint(y)\n").puce("check a.puce --message-format json");
     let parse = |line| serde_json::from_str::<serde_json::Value>(line).unwrap();
-    assert_eq!(ran.err.lines().map(parse).count(), 2);
+    let messages: Vec<_> = ran.err.lines().map(parse).collect();
+    assert_eq!(messages.len(), 2);
     ran.says(1, &[]);
 }
 
