@@ -200,7 +200,7 @@ impl<'a> Scheduler<'a> {
     #[inline(always)]
     fn next_task(&mut self, host: &mut dyn Host, news: bool) -> Result<Option<Stop>, Status> {
         let (mut task, mut earliest) = (0, Task::NEVER);
-        for (index, record) in (0..).zip(self.machine.tasks()) {
+        for (index, record) in (0..=u8::MAX).zip(self.machine.tasks()) {
             if record.state == State::BLOCKED && news {
                 record.state = State::WAITING;
             }

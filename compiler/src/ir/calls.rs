@@ -85,6 +85,11 @@ impl CallGraph {
         group.len() > 1 || self.callees[group[0]].contains(&group[0])
     }
 
+    /// The nodes that can call themselves.
+    pub fn recursive(&self) -> impl Iterator<Item = usize> {
+        self.groups.iter().filter(|group| self.is_recursive(group)).flatten().copied()
+    }
+
     /// Extends a property of functions to all that call them. Takes and gives one for each node.
     pub fn spread_to_callers(&self, mut holds: Vec<bool>) -> Vec<bool> {
         holds.resize(self.callees.len(), false);

@@ -5,19 +5,19 @@ use crate::ir::{
     Block, BlockId, CallGraph, Edge, Exit, Function, FunctionId, Inlined, InlinedId, Inst, Loops,
     Object, Op, Origin, Program, Value, Variable,
 };
-use rustc_hash::FxHashMap;
-use std::cell::Cell;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-/// The largest function that is inlined at its only call. Bounded, or a chain of such functions
-/// would be copied again at each link.
+/// The largest function that is inlined at its only call.
 const MAX_MOVED: usize = 400;
+/// The most times that code is inlined again, or a long chain of calls would be copied at each link.
+const MAX_DEPTH: u32 = 8;
 /// The size past which a function takes in no more: passes over one giant function are slower.
 const MAX_CALLER: usize = 2000;
 /// The largest function that is inlined at calls in loops, and the most that its copies may add.
 const MAX_COPIED: usize = 48;
 const MAX_GROWTH: usize = 120;
 /// The most bytes of objects in an inlined function: frames that are merged no longer share RAM.
-const MAX_OBJECT_BYTES: u32 = 32;
+const MAX_OBJECT_BYTES: u64 = 32;
 
 /// For each function, about how many loops are around its calls.
 pub fn heat(program: &Program, graph: &CallGraph) -> Vec<u32> {
@@ -50,40 +50,32 @@ pub fn inline(program: &mut Program, level: Level, improve: impl Fn(&mut Program
         .functions()
         .flat_map(|id| graph.callees(id.index()))
         .for_each(|&callee| calls[callee] += 1);
-    // The size of each finished function that can be inlined.
-    let mut sizes = vec![None; program.functions.len()];
-    for group in &graph.groups {
-        for id in group
-            .iter()
-            .filter(|&&node| node < sizes.len())
-            .map(|&node| FunctionId(node as u32))
-            .collect::<Vec<_>>()
-        {
-            let loops = Loops::new(&program.functions[id.index()]);
-            let room = Cell::new(MAX_CALLER.saturating_sub(program.functions[id.index()].size()));
-            let is_worth_it = |callee: FunctionId, block: BlockId, args: usize| {
-                let Some(size) = sizes[callee.index()] else { return false };
-                let copies = calls[callee.index()] + usize::from(graph.is_root[callee.index()]) - 1;
-                let is_hot = level == Level::Speed && heat[id.index()] + loops.depth(block) > 0;
-                size <= 2 + args.div_ceil(2)
-                    || copies == 0 && size <= MAX_MOVED && (is_hot || room.get() >= size)
-                    || is_hot && (size <= 8 || size <= MAX_COPIED && size * copies <= MAX_GROWTH)
-            };
-            let body = |program: &Program, callee: FunctionId, block, args| {
-                let body =
-                    is_worth_it(callee, block, args).then(|| &program.functions[callee.index()])?;
-                room.set(room.get().saturating_sub(body.size()));
-                Some(body.clone())
-            };
-            if splice_calls(program, id, body) {
-                improve(program, id);
-            }
-            let function = &program.functions[id.index()];
-            let objects =
-                function.objects.iter().fold(0, |total: u32, &bytes| total.saturating_add(bytes));
-            if !graph.is_recursive(group) && objects <= MAX_OBJECT_BYTES {
-                sizes[id.index()] = Some(function.size());
-            }
+    // For each finished function that can be inlined, its size and how deep its own inlining went.
+    let mut candidates = vec![None; program.functions.len()];
+    let recursive: FxHashSet<usize> = graph.recursive().collect();
+    for id in graph.functions() {
+        let loops = Loops::new(&program.functions[id.index()]);
+        let mut room = MAX_CALLER.saturating_sub(program.functions[id.index()].size());
+        let mut depth = 0;
+        let body = |program: &Program, callee: FunctionId, block, args: usize| {
+            let (size, its_depth): (usize, u32) = candidates[callee.index()]?;
+            let copies = calls[callee.index()] + usize::from(graph.is_root[callee.index()]) - 1;
+            let is_hot = level == Level::Speed && heat[id.index()] + loops.depth(block) > 0;
+            let is_worth_it = size <= 2 + args.div_ceil(2)
+                || copies == 0 && size <= MAX_MOVED && (is_hot || size <= room)
+                || is_hot && (size <= 8 || size <= MAX_COPIED && size * copies <= MAX_GROWTH);
+            is_worth_it.then(|| {
+                (room, depth) = (room.saturating_sub(size), depth.max(its_depth + 1));
+                program.functions[callee.index()].clone()
+            })
+        };
+        if splice_calls(program, id, body) {
+            improve(program, id);
+        }
+        let function = &program.functions[id.index()];
+        let objects: u64 = function.objects.iter().copied().map(u64::from).sum();
+        if !recursive.contains(&id.index()) && objects <= MAX_OBJECT_BYTES && depth < MAX_DEPTH {
+            candidates[id.index()] = Some((function.size(), depth));
         }
     }
 }
@@ -92,17 +84,11 @@ pub fn inline(program: &mut Program, level: Level, improve: impl Fn(&mut Program
 /// would return at once. Gives the functions that changed.
 pub fn inline_base_cases(program: &mut Program) -> Vec<FunctionId> {
     let graph = CallGraph::new(program);
-    let recursive = graph.groups.iter().filter(|group| graph.is_recursive(group)).flatten();
     let mut guards = FxHashMap::default();
-    for &node in recursive.filter(|&&node| !graph.is_root[node]) {
+    for node in graph.recursive().filter(|&node| !graph.is_root[node]) {
         let id = FunctionId(node as u32);
-        guards.extend(
-            program
-                .functions
-                .get_mut(node)
-                .and_then(|f| take_guard(f, id))
-                .map(|guard| (id, guard)),
-        );
+        let guard = program.functions.get_mut(node).and_then(|function| take_guard(function, id));
+        guards.extend(guard.map(|guard| (id, guard)));
     }
     let changes = |&id: &FunctionId| {
         splice_calls(program, id, |_, callee, _, _| guards.get(&callee).cloned())
@@ -149,7 +135,7 @@ fn take_guard(function: &mut Function, id: FunctionId) -> Option<Function> {
 fn splice_calls(
     program: &mut Program,
     caller: FunctionId,
-    body: impl Fn(&Program, FunctionId, BlockId, usize) -> Option<Function>,
+    mut body: impl FnMut(&Program, FunctionId, BlockId, usize) -> Option<Function>,
 ) -> bool {
     let (mut order, originals) = (Vec::new(), program.functions[caller.index()].ids());
     let count = program.functions[caller.index()].blocks.len();

@@ -304,7 +304,9 @@ impl Simplifier<'_> {
             reference = whole;
         }
         (args[0], args[1]) = match (reference, index) {
-            (Value::Temp(_), Value::ZERO) if bytes % size == 0 => (reference, Number(bytes / size)),
+            (Value::Temp(_), Value::ZERO) if bytes.is_multiple_of(size) => {
+                (reference, Number(bytes / size))
+            }
             _ => (self.compute(Op::Offset(1), &[reference, Number(bytes)]), index),
         };
     }

@@ -19,6 +19,11 @@ pub struct Slots {
 /// The positions at which a value is needed, as disjoint ranges: each start, with its last.
 type Life = BTreeMap<u32, u32>;
 
+/// How many blocks the search for lives may visit. Thousands of values that live across thousands
+/// of blocks would take their product; past this, such a value keeps its cell throughout.
+const SPARE_STEPS: usize = 4_000_000;
+const STEPS_PER_USE: usize = 16;
+
 impl Slots {
     pub fn new(function: &Function, plan: &Plan) -> Self {
         let mut webs =
@@ -93,13 +98,20 @@ fn lives(function: &Function, plan: &Plan) -> Vec<Life> {
     uses.sort_unstable();
 
     let mut lives = vec![Life::new(); function.temps as usize];
+    let mut spare_steps = SPARE_STEPS;
     let mut live_out = vec![None; function.blocks.len()];
     for uses in uses.chunk_by(|a, b| a.0 == b.0) {
         let temp = uses[0].0;
         let (home, defined) = definitions[temp.index()];
         let mut pending: Vec<_> = uses.iter().map(|&(_, block, at)| (block, at)).collect();
         let mut ranges = Vec::new();
+        let mut allowance = spare_steps + STEPS_PER_USE * uses.len();
         while let Some((block, last)) = pending.pop() {
+            if allowance == 0 {
+                ranges = vec![(0, position)];
+                break;
+            }
+            allowance -= 1;
             ranges.push((if block == home { defined } else { extents[block.index()].0 }, last));
             for &before in predecessors[block.index()].iter().filter(|_| block != home) {
                 if live_out[before.index()].replace(temp) != Some(temp) {
@@ -107,6 +119,7 @@ fn lives(function: &Function, plan: &Plan) -> Vec<Life> {
                 }
             }
         }
+        spare_steps = allowance;
         ranges.sort_unstable();
         ranges.dedup_by(|next, kept| {
             let touches = next.0 <= kept.1 + 1;

@@ -25,15 +25,8 @@ fn pin<const OPCODE: usize>(_cpu: &mut Cpu<'_>) {
             options(nomem, nostack, preserves_flags),
         );
     }
-    // Armv6-M has too few registers to spare fixed ones, and the others have enough to need none.
-    #[allow(asm_sub_register, reason = "the registers are named only in a comment")]
-    #[cfg(any(
-        all(target_arch = "arm", not(target_has_atomic = "32")),
-        all(
-            not(miri),
-            any(target_arch = "riscv32", target_arch = "x86_64", target_arch = "aarch64")
-        ),
-    ))]
+    // Armv6-M has too few registers to spare fixed ones, and RISC-V has enough to need none.
+    #[cfg(any(all(target_arch = "arm", not(target_has_atomic = "32")), target_arch = "riscv32"))]
     // SAFETY: it does nothing.
     unsafe {
         core::arch::asm!(
