@@ -9,6 +9,7 @@ pub mod flash;
 pub mod interface;
 pub mod profile;
 pub mod lsp;
+pub mod native;
 pub mod project;
 pub mod qemu;
 pub mod repl;

@@ -9,6 +9,7 @@ use puce_vm::image::ImportRow;
 use puce_vm::{Firmware, Function};
 
 use crate::board::Board;
+use crate::native::Assembled;
 use crate::run::{Call, Outcome, Request};
 use crate::script::{MessageFormat, Script, Source, Target};
 use crate::sim::{self, Ending, Session, Simulator};
@@ -81,10 +82,12 @@ impl Suite {
     }
 
     /// Runs a test on a fresh simulator.
-    pub fn simulate(&self, test: &Test, limit: Option<Duration>) -> Result<Verdict> {
+    pub(crate) fn simulate(&self, test: &Test, limit: Option<Duration>, native: Option<&Assembled<'_>>) -> Result<Verdict> {
         let (mut ram, mut printed) = (Vec::new(), Vec::new());
         let mut vm = sim::load(&self.script, &mut ram)?;
+        let mut engine = native.map(Assembled::engine);
         let mut session = Session::new(sim::wiring(&self.script.target));
+        session.engine = engine.as_mut().map(|engine| engine as sim::Engine<'_>);
         session.patience = if limit.is_some() { u64::MAX } else { PATIENCE };
         let mut play = |call| {
             let request = Request { call, limit, ..Default::default() };
@@ -97,6 +100,11 @@ impl Suite {
         };
         let outcome = if let Ending::Script(outcome) = ending { outcome } else { Outcome::TimeUp };
         Ok(verdict(&self.script, &outcome, &printed))
+    }
+
+    /// The machine code that [`Self::simulate`] can run in place of the interpreter.
+    pub(crate) fn assemble(&self) -> Result<Assembled<'_>> {
+        Assembled::new(&self.script)
     }
 
     /// Runs a test on a board under QEMU, unless it needs the `sim` module.

@@ -18,6 +18,7 @@ pub mod interface;
 pub mod ir;
 pub mod library;
 pub mod lower;
+pub mod native;
 pub mod optimise;
 pub mod select;
 pub mod session;

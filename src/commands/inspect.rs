@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use puce_compiler::ir::view::View;
 use puce_compiler::source::Sources;
 use puce_compiler::syntax::{self, with_deep_stack};
-use puce_compiler::{lower, optimise, select};
+use puce_compiler::{lower, native, optimise, select};
 use serde::Serialize;
 
 use crate::{Context, Error, Result, script};
@@ -38,6 +38,8 @@ enum Stage {
     Ir,
     /// The image's instructions, beside their source lines
     Bytecode,
+    /// The x86-64 assembly that --native runs, beside the bytecode and source lines
+    Asm,
 }
 
 impl Args {
@@ -51,10 +53,13 @@ impl Args {
                 self.script.message_format.show(&checked.diagnostics, &checked.sources)
             }
             Stage::Ir => with_deep_stack(|| self.ir()),
-            Stage::Bytecode => {
+            Stage::Bytecode | Stage::Asm => {
                 let script = self.script.load()?;
                 let source = script.debug.as_ref().map(|debug| (&debug.map, &debug.sources));
-                self.show(&select::disassemble(&script.parsed()?, source))
+                match self.stage {
+                    Stage::Asm => self.show(&native::translate(&script.parsed()?, source)),
+                    _ => self.show(&select::disassemble(&script.parsed()?, source)),
+                }
             }
         }
     }

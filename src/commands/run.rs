@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::time::Duration;
 
 use crate::board::Board;
+use crate::native::Assembled;
 use crate::profile::Profile;
 use crate::run::{DEFAULT_FUEL, Outcome, Request};
 use crate::script::{self, Script};
@@ -25,6 +26,9 @@ pub struct Args {
     /// Run on this board's firmware under QEMU [default: the board in puce.toml]
     #[arg(long, value_name = "BOARD", value_parser = Board::named)]
     qemu: Option<Option<&'static Board>>,
+    /// Run on the simulator as x86-64 machine code, which `cc` assembles
+    #[arg(long, conflicts_with_all = ["qemu", "profile"])]
+    native: bool,
     /// Stop when the script's clock reaches this time, such as 500ms, 10s or 24h
     #[arg(long = "for", value_name = "TIME", value_parser = time)]
     limit: Option<Duration>,
@@ -92,7 +96,7 @@ impl Args {
     fn emulated_board(&self) -> Result<Option<&'static Board>> {
         let usage = |message: &str| Err(Error::Usage(message.into()));
         let sim::Options { scenario, trace, plot, .. } = &self.simulator;
-        let simulated = self.profile || scenario.is_some() || trace.is_some() || plot.is_some();
+        let simulated = self.native || self.profile || scenario.is_some() || trace.is_some() || plot.is_some();
         let project = self.script.project()?;
         let Some(asked) = self.qemu.or((project.qemu && !simulated).then_some(None)) else {
             return match (self.count, self.qemu_arguments.is_empty()) {
@@ -130,6 +134,9 @@ impl Args {
     }
 
     fn simulate(&self, script: &Script, request: &Request, out: &mut dyn Write) -> Result<Outcome> {
+        if self.native {
+            return Assembled::new(script)?.run(request, &self.simulator, out);
+        }
         if !self.profile {
             return sim::run(script, request, &self.simulator, None, out);
         }

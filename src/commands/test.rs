@@ -35,6 +35,9 @@ pub struct Args {
     /// Run on this board's firmware under QEMU; tests that use `sim` are ignored
     #[arg(long, value_name = "BOARD", value_parser = Board::named, conflicts_with = "board")]
     qemu: Option<&'static Board>,
+    /// Run as x86-64 machine code, which `cc` assembles
+    #[arg(long, conflicts_with = "qemu")]
+    native: bool,
     /// Fail a test when its clock reaches this time [default: when it seems endless]
     #[arg(long = "for", value_name = "TIME", value_parser = super::run::time)]
     limit: Option<Duration>,
@@ -89,10 +92,11 @@ impl Args {
         let (mut out, start) = (anstream::stdout(), Instant::now());
         writeln!(out, "\nrunning {} test{}", tests.len(), if tests.len() == 1 { "" } else { "s" })?;
         let (mut passed, mut ignored, mut failures) = (0, 0, Vec::new());
+        let native = self.native.then(|| suite.assemble()).transpose()?;
         for &test in &tests {
             let verdict = match self.qemu {
                 Some(board) => suite.emulate(test, board, self.limit)?,
-                None => suite.simulate(test, self.limit)?,
+                None => suite.simulate(test, self.limit, native.as_ref())?,
             };
             write!(out, "test {} ... ", test.name)?;
             match verdict {

@@ -5,6 +5,9 @@
 
 mod case;
 mod docs;
+mod generated;
+mod native;
+mod opcodes;
 
 use itertools::iproduct;
 use puce::board::Board;

@@ -7,6 +7,7 @@ mod desktop;
 mod editor;
 mod flash;
 mod library;
+mod native;
 mod peers;
 mod signature;
 mod size;
@@ -28,6 +29,7 @@ pub const REPORTS: &[(&str, Report)] = &[
     ("peers", peers::report),
     ("boards", boards::report),
     ("desktop", desktop::report),
+    ("native", native::report),
     ("compile", compile::report),
     ("update", update::report),
     ("signature", signature::report),

@@ -22,29 +22,29 @@ pub struct Listing {
     exports: Vec<(u32, u16)>,
     /// The start, the end and the target of each handler.
     handlers: Vec<[u32; 3]>,
-    functions: Vec<FunctionListing>,
+    pub(crate) functions: Vec<FunctionListing>,
 }
 
 #[derive(Serialize)]
-struct FunctionListing {
-    name: Option<String>,
+pub(crate) struct FunctionListing {
+    pub(crate) name: Option<String>,
     frame_cells: u16,
-    instructions: Vec<Line>,
+    pub(crate) instructions: Vec<Line>,
 }
 
 #[derive(Serialize)]
-struct Line {
-    offset: usize,
+pub(crate) struct Line {
+    pub(crate) offset: usize,
     bytes: Vec<u8>,
-    steps: Vec<String>,
-    source: Option<SourceLine>,
+    pub(crate) steps: Vec<String>,
+    pub(crate) source: Option<SourceLine>,
 }
 
 #[derive(Serialize, PartialEq)]
-struct SourceLine {
-    file: String,
-    line: u32,
-    text: String,
+pub(crate) struct SourceLine {
+    pub(crate) file: String,
+    pub(crate) line: u32,
+    pub(crate) text: String,
 }
 
 /// Spells out an image, verified or not, beside its source if that is at hand.

@@ -124,8 +124,7 @@ impl Generator {
     fn over_items(&mut self, most: u32) -> Option<String> {
         let (sequence, ty, length) = self.sequence(Use::Read, most)?;
         let (name, view) = (self.name("x"), self.slice(&sequence, &ty, 1));
-        let item = ty.item().filter(|item| !is_narrow(item));
-        self.declare(&name, item.unwrap_or(&Type::INT), false);
+        self.declare(&name, ty.item()?, false);
         Some(self.for_loop(&name, &view, length))
     }
 

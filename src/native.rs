@@ -1,0 +1,91 @@
+//! Runs a script as x86-64 machine code, which the system's `cc` assembles.
+#![allow(unsafe_code)]
+
+use std::io::Write;
+use std::process::Command;
+
+use libloading::Library;
+use puce_compiler::native::{ENTRY, Exit, translate};
+use puce_vm::engine::{Bounds, Machine, Registers};
+use puce_vm::{Host, Image, Status, Vm};
+
+use crate::run::{Outcome, Request};
+use crate::script::Script;
+use crate::sim::Simulator;
+use crate::{Context, Error, Result, sim, tools};
+
+const INSTALL_CC: &str = "install a C toolchain, such as gcc or clang, or leave out --native";
+
+type Entry = unsafe extern "C" fn(*mut Registers, *const Bounds) -> Exit;
+
+/// An image's code, assembled and loaded.
+pub struct Native {
+    entry: Entry,
+    /// Holds the code that `entry` points to.
+    _library: Library,
+}
+
+impl Native {
+    /// Translates an image, assembles it and loads the result.
+    pub fn build(image: &Image<'_>) -> Result<Self> {
+        if !cfg!(all(target_arch = "x86_64", target_os = "linux")) {
+            let (processor, system) = (std::env::consts::ARCH, std::env::consts::OS);
+            let message = format!("--native needs x86-64 Linux, and this is {processor} {system}");
+            return Err(Error::refused(message).with_remedy("leave it out, to use the interpreter"));
+        }
+        let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
+        let (source, object) = (folder.path().join("script.s"), folder.path().join("script.so"));
+        std::fs::write(&source, translate(image, None)).context("cannot write the assembly")?;
+        let mut cc = Command::new("cc");
+        tools::run(cc.args(["-shared", "-nostdlib", "-o"]).arg(&object).arg(&source), INSTALL_CC)?;
+        // SAFETY: the object has no initialisers, and defines this function with this type.
+        let (entry, library) = unsafe {
+            let library = Library::new(&object).context("cannot load the machine code")?;
+            (*library.get::<Entry>(ENTRY.as_bytes()).context("cannot find the machine code")?, library)
+        };
+        Ok(Self { entry, _library: library })
+    }
+
+    /// Like [`Vm::run`], with this code for the interpreter's inner loop.
+    ///
+    /// # Safety
+    /// `vm` was loaded from the image that this was built from.
+    pub unsafe fn run<H: Host>(&self, vm: &mut Vm<'_, H>, host: &mut H, fuel: u32) -> Status {
+        let mut engine = |machine: &mut Machine| loop {
+            let (registers, bounds) = machine.raw_parts();
+            // SAFETY: the code is that of the image which the machine has verified.
+            let exit = unsafe { (self.entry)(registers, bounds) };
+            // SAFETY: without a stop, the machine stands between two instructions.
+            if let Some(stop) = exit.stop().or_else(|| unsafe { machine.step() }.err()) {
+                break stop;
+            }
+        };
+        // SAFETY: each template does what the interpreter does for its step.
+        unsafe { vm.run_with(host, fuel, &mut engine) }
+    }
+}
+
+/// A script with its machine code, so that the two cannot be mixed up with others.
+pub struct Assembled<'a> {
+    script: &'a Script,
+    native: Native,
+}
+
+impl<'a> Assembled<'a> {
+    /// Assembles a script, unless the simulator refuses its image.
+    pub fn new(script: &'a Script) -> Result<Self> {
+        sim::load(script, &mut Vec::new())?;
+        Ok(Self { script, native: Native::build(&script.parsed()?)? })
+    }
+
+    /// Like [`sim::run`].
+    pub fn run(&self, request: &Request, options: &sim::Options, out: &mut dyn Write) -> Result<Outcome> {
+        sim::run(self.script, request, options, Some(&mut self.engine()), out)
+    }
+
+    /// Runs the slices of a machine that has loaded this script, and must be given no other.
+    pub(crate) fn engine(&self) -> impl FnMut(&mut Vm<'_, Simulator>, &mut Simulator, u32) -> Status {
+        // SAFETY: both callers load the machine from `self.script`.
+        |vm, simulator, fuel| unsafe { self.native.run(vm, simulator, fuel) }
+    }
+}

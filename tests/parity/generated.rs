@@ -1,0 +1,67 @@
+//! Generated scripts beyond the interpreter: as machine code, and under QEMU.
+
+use puce::board::Board;
+use puce::native::Native;
+use puce::run::{Outcome, Request};
+use puce::{qemu, stock};
+use puce_compiler::select;
+use puce_generator::{Case, Finding, Setting, execute, generate};
+use puce_vm::Image;
+
+use crate::{FUELS, LEVELS};
+
+/// Scripts with their images, at each level in turn.
+fn cases(
+    seeds: std::ops::Range<u64>,
+    setting: Setting,
+) -> impl Iterator<Item = (String, Case, Vec<u8>)> {
+    seeds.filter_map(move |seed| {
+        let source = generate(seed, setting).source();
+        let case = match Case::new(&source) {
+            Err(Finding::Inconclusive(_)) => return None,
+            case => case.unwrap_or_else(|finding| panic!("{finding}\n{source}")),
+        };
+        let level = LEVELS[seed as usize % 3];
+        let image = select::generate(case.program.clone(), level).unwrap().image;
+        Some((format!("seed {seed} at {level:?}:\n{source}"), case, image))
+    })
+}
+
+#[test]
+#[allow(unsafe_code)]
+fn as_native_code() {
+    for (name, case, image) in cases(1000..1150, Setting::Desktop) {
+        let native = Native::build(&Image::parse(&image).unwrap()).unwrap();
+        for fuel in FUELS {
+            // SAFETY: `execute` loads this image.
+            let found = execute(&image, &case.entries, fuel, |vm, host, fuel| unsafe {
+                native.run(vm, host, fuel)
+            });
+            assert_eq!(found.as_ref(), Ok(&case.expected), "fuel {fuel}, {name}");
+        }
+    }
+}
+
+#[test]
+fn under_qemu() {
+    for (board, first) in [("mps2-an386", 2000), ("microbit", 3000), ("riscv32-virt", 4000)] {
+        let board = Board::named(board).unwrap();
+        let (firmware, machine) = (stock::firmware(board).unwrap(), board.emulated().unwrap());
+        for (name, case, image) in cases(first..first + 20, Setting::Anywhere) {
+            let (request, mut out) = (Request::default(), Vec::new());
+            let report =
+                qemu::run(&firmware, machine, &image, &request, &Default::default(), &mut out);
+            let fault = match report.unwrap_or_else(|error| panic!("{error}, {name}")).outcome {
+                Outcome::Faulted(fault) => Some(fault.kind),
+                _ => None,
+            };
+            let expected = (case.expected.output, case.expected.fault.map(|(kind, _)| kind));
+            assert_eq!(
+                (String::from_utf8(out).unwrap(), fault),
+                expected,
+                "{}, {name}",
+                board.name
+            );
+        }
+    }
+}
