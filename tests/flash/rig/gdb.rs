@@ -68,15 +68,15 @@ impl Gdb {
         Ok(())
     }
 
+    /// Executes one instruction, unless the core is at or asleep in a WFI, whose step never ends.
+    /// A time limit would not do: probe-rs skips an instruction that a step failed to execute.
     pub fn step(&mut self) -> io::Result<()> {
-        self.send("s")?;
-        // A core asleep in WFI never ends its step. A stopped one ignores the interruption.
-        self.stream.get_ref().set_read_timeout(Some(Duration::from_millis(20)))?;
-        if self.stream.fill_buf().is_err() {
-            self.stream.get_mut().write_all(&[3])?;
+        const WFI: [u8; 2] = [0x30, 0xBF];
+        let address = self.register(PC)?;
+        if !self.read(address - 2, 4)?.as_chunks().0.contains(&WFI) {
+            self.command("s")?;
         }
-        self.stream.get_ref().set_read_timeout(Some(PATIENCE))?;
-        self.receive().map(drop)
+        Ok(())
     }
 
     /// Runs until the core is about to execute `address`.
