@@ -8,6 +8,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most globals that become variables of the outermost code, where each may live throughout.
 const MAX_PRIVATE_FIELDS: usize = 128;
+/// The most globals that one loop keeps in variables, which each of its exits must store.
+const MAX_LOOP_FIELDS: usize = 16;
+
+/// The first `most` different fields.
+fn first_few(fields: impl Iterator<Item = Field>, most: usize) -> FxHashSet<Field> {
+    let mut few = FxHashSet::default();
+    for field in fields {
+        if few.len() < most {
+            few.insert(field);
+        }
+    }
+    few
+}
 
 fn shapes(program: &Program, graph: &CallGraph) -> Shapes {
     let mut shapes = Shapes::default();
@@ -64,12 +77,8 @@ pub fn dissolve(program: &mut Program) -> Vec<FunctionId> {
         }
         if id.index() == 0 {
             let used = function.insts().filter_map(|inst| global(&shapes, inst));
-            let mut private = FxHashSet::default();
-            for field in used.filter(|field| !usages[field].is_shared) {
-                if private.len() < MAX_PRIVATE_FIELDS {
-                    private.insert(field);
-                }
-            }
+            let private =
+                first_few(used.filter(|field| !usages[field].is_shared), MAX_PRIVATE_FIELDS);
             any |= split(function, |inst| Field::of(inst).filter(|field| private.contains(field)));
         }
         changed.extend(any.then_some(id));
@@ -127,22 +136,20 @@ fn keep_in_function(
     let (mut changed, mut exits) = (false, vec![Vec::new(); function.blocks.len()]);
     for (header, body) in bodies {
         let Some(before) = loops.preheader(function, header) else { continue };
-        let writes =
-            body.iter().flat_map(|&id| &function[id].insts).filter(|inst| inst.results.is_empty());
+        let insts = || body.iter().flat_map(|&id| &function[id].insts);
+        let kept = first_few(insts().filter_map(|inst| global(shapes, inst)), MAX_LOOP_FIELDS);
+        let writes = insts().filter(|inst| inst.results.is_empty());
         let written: FxHashSet<Field> = writes.filter_map(Field::of).collect();
         let mut stand_ins = StandIns::default();
-        body.iter().for_each(|&id| stand_ins.rewrite(function, id, |inst| global(shapes, inst)));
+        for &id in &body {
+            stand_ins.rewrite(function, id, |inst| Field::of(inst).filter(|f| kept.contains(f)));
+        }
         changed |= !stand_ins.fields.is_empty();
         let origin = function[header].exit_origin;
         for &(field, variable) in &stand_ins.fields {
-            let value = function.new_temp();
+            let (value, from) = (function.new_temp(), [field.address(), Value::ZERO]);
             function[before].insts.extend([
-                Inst::new(
-                    Op::Read(field.width),
-                    &[field.address(), Value::ZERO],
-                    Some(value),
-                    origin,
-                ),
+                Inst::new(Op::Read(field.width), &from, Some(value), origin),
                 Inst::new(Op::Set(variable), &[value.into()], None, origin),
             ]);
         }
@@ -159,14 +166,10 @@ fn keep_in_function(
                 let (target, out) = (edge.to, function.new_block(Exit::Jump(edge), origin, None));
                 for &(field, variable) in &stand_ins.fields {
                     let value = function.new_temp();
+                    let write = [field.address(), Value::ZERO, value.into()];
                     function[out].insts.extend([
                         Inst::new(Op::Get(variable), &[], Some(value), origin),
-                        Inst::new(
-                            Op::Write(field.width),
-                            &[field.address(), Value::ZERO, value.into()],
-                            None,
-                            origin,
-                        ),
+                        Inst::new(Op::Write(field.width), &write, None, origin),
                     ]);
                 }
                 function[id].exit.edges_mut()[nth] = out.into();

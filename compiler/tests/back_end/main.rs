@@ -1,6 +1,7 @@
 //! The optimiser's passes take effect, and the image is what its page says.
 
 mod image;
+mod limits;
 mod passes;
 
 use puce_compiler::{Level, Options, Output, compile, no_imports};
