@@ -1,6 +1,7 @@
 //! Which blocks lie on every path to which. Scripts have no `goto`, so every graph is reducible.
 
 use super::{BlockId, Function};
+use smallvec::SmallVec;
 
 /// The nodes that `roots` reach, each after all that it was first to reach.
 pub(super) fn postorder<I: Iterator<Item = usize>>(
@@ -117,7 +118,7 @@ impl Dominators {
 
     /// Walks the tree, entering each block after all that lead to it other than by a back edge.
     pub fn walk(&self) -> impl Iterator<Item = Visit> + use<> {
-        let mut children = vec![Vec::new(); self.nodes.len()];
+        let mut children = vec![SmallVec::<[Visit; 2]>::new(); self.nodes.len()];
         for &block in self.order[1..].iter().rev() {
             children[self.parent(block).index()].push(Visit::Enter(block));
         }
@@ -126,7 +127,7 @@ impl Dominators {
             let visit = pending.pop()?;
             if let Visit::Enter(block) = visit {
                 pending.push(Visit::Leave);
-                pending.append(&mut children[block.index()]);
+                pending.extend(children[block.index()].drain(..));
             }
             Some(visit)
         })

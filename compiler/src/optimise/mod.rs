@@ -23,6 +23,9 @@ use std::collections::BTreeMap;
 /// How much code unrolling may add to any script; a large one may grow by an eighth.
 const UNROLL_BUDGET: usize = 128;
 
+/// The size past which a function is not worth simplifying twice in a row.
+const GIANT: usize = 20_000;
+
 /// How hard to optimise, and for what.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Level {
@@ -83,7 +86,7 @@ fn improve(program: &mut Program, id: FunctionId, level: Level) {
         simplify::simplify(function, &program.constants, level);
         tidy::tidy(function);
         let has_split = round < 3 && fields::split_frame(function);
-        if !has_split && (round > 0 || function.size() == size) {
+        if !has_split && (round > 0 || size > GIANT || function.size() == size) {
             break;
         }
     }

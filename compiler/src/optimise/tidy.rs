@@ -1,6 +1,7 @@
 //! Removes what nothing needs: unread values, and blocks that only pass control on.
 
 use crate::ir::{BlockId, Dominators, Edge, Exit, Function, Temp, Value};
+use smallvec::SmallVec;
 
 pub fn tidy(function: &mut Function) {
     function.remove_unreachable();
@@ -14,20 +15,20 @@ pub fn tidy(function: &mut Function) {
 /// Where a temp is defined.
 #[derive(Clone, Copy)]
 enum Place {
-    Param(BlockId, usize),
-    Inst(BlockId, usize),
+    Param(BlockId, u32),
+    Inst(BlockId, u32),
 }
 
 pub fn remove_dead_values(function: &mut Function) {
     let mut places = vec![None; function.temps as usize];
-    let mut incoming: Vec<Vec<&Edge>> = vec![Vec::new(); function.blocks.len()];
+    let mut incoming: Vec<SmallVec<[&Edge; 2]>> = vec![SmallVec::new(); function.blocks.len()];
     let mut pending: Vec<Value> = function.params().iter().map(|&param| param.into()).collect();
     for id in function.ids() {
         let block = &function[id];
-        for (index, param) in block.params.iter().enumerate() {
+        for (index, param) in (0..).zip(&block.params) {
             places[param.index()] = Some(Place::Param(id, index));
         }
-        for (index, inst) in block.insts.iter().enumerate() {
+        for (index, inst) in (0..).zip(&block.insts) {
             inst.results
                 .iter()
                 .for_each(|temp| places[temp.index()] = Some(Place::Inst(id, index)));
@@ -42,15 +43,19 @@ pub fn remove_dead_values(function: &mut Function) {
     while let Some(value) = pending.pop() {
         let Some(temp) = value.temp() else { continue };
         match places[temp.index()].filter(|_| !std::mem::replace(&mut live[temp.index()], true)) {
-            Some(Place::Inst(block, index)) => pending.extend(&function[block].insts[index].args),
+            Some(Place::Inst(block, index)) => {
+                pending.extend(&function[block].insts[index as usize].args)
+            }
             Some(Place::Param(block, index)) => {
-                pending.extend(incoming[block.index()].iter().map(|edge| edge.args[index]));
+                pending
+                    .extend(incoming[block.index()].iter().map(|edge| edge.args[index as usize]));
             }
             None => {}
         }
     }
+    drop(incoming);
     let is_live = |temp: &Temp| live[temp.index()];
-    let kept: Vec<Vec<bool>> =
+    let kept: Vec<SmallVec<[bool; 16]>> =
         function.blocks.iter().map(|block| block.params.iter().map(is_live).collect()).collect();
     for block in &mut function.blocks {
         block.params.retain(is_live);
