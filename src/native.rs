@@ -41,7 +41,10 @@ impl Native {
         // SAFETY: the object has no initialisers, and defines this function with this type.
         let (entry, library) = unsafe {
             let library = Library::new(&object).context("cannot load the machine code")?;
-            (*library.get::<Entry>(ENTRY.as_bytes()).context("cannot find the machine code")?, library)
+            (
+                *library.get::<Entry>(ENTRY.as_bytes()).context("cannot find the machine code")?,
+                library,
+            )
         };
         Ok(Self { entry, _library: library })
     }
@@ -79,12 +82,19 @@ impl<'a> Assembled<'a> {
     }
 
     /// Like [`sim::run`].
-    pub fn run(&self, request: &Request, options: &sim::Options, out: &mut dyn Write) -> Result<Outcome> {
+    pub fn run(
+        &self,
+        request: &Request,
+        options: &sim::Options,
+        out: &mut dyn Write,
+    ) -> Result<Outcome> {
         sim::run(self.script, request, options, Some(&mut self.engine()), out)
     }
 
     /// Runs the slices of a machine that has loaded this script, and must be given no other.
-    pub(crate) fn engine(&self) -> impl FnMut(&mut Vm<'_, Simulator>, &mut Simulator, u32) -> Status {
+    pub(crate) fn engine(
+        &self,
+    ) -> impl FnMut(&mut Vm<'_, Simulator>, &mut Simulator, u32) -> Status {
         // SAFETY: both callers load the machine from `self.script`.
         |vm, simulator, fuel| unsafe { self.native.run(vm, simulator, fuel) }
     }

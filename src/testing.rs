@@ -82,7 +82,12 @@ impl Suite {
     }
 
     /// Runs a test on a fresh simulator.
-    pub(crate) fn simulate(&self, test: &Test, limit: Option<Duration>, native: Option<&Assembled<'_>>) -> Result<Verdict> {
+    pub(crate) fn simulate(
+        &self,
+        test: &Test,
+        limit: Option<Duration>,
+        native: Option<&Assembled<'_>>,
+    ) -> Result<Verdict> {
         let (mut ram, mut printed) = (Vec::new(), Vec::new());
         let mut vm = sim::load(&self.script, &mut ram)?;
         let mut engine = native.map(Assembled::engine);

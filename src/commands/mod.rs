@@ -1,20 +1,20 @@
 //! The command line. Each subcommand is one file, with its `Args` and their `run`.
 
 mod boards;
-mod repl;
-mod test;
-mod flash;
-mod keygen;
-pub(crate) mod run;
 mod build;
 mod check;
-mod inspect;
+mod completions;
 mod doctor;
+mod flash;
 mod fmt;
+mod inspect;
+mod interface;
+mod keygen;
 mod lsp;
 mod new;
-mod completions;
-mod interface;
+mod repl;
+pub(crate) mod run;
+mod test;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -25,11 +25,15 @@ use crate::Result;
 
 /// Statically typed scripts for microcontrollers.
 #[derive(Parser)]
-#[command(name = "puce", version, after_help = "Examples:
+#[command(
+    name = "puce",
+    version,
+    after_help = "Examples:
   puce new heater --board microbit
   puce run blink.puce --for 3s
   puce run blink.puce --for 3s --qemu microbit
-  puce flash blink.puce --board microbit")]
+  puce flash blink.puce --board microbit"
+)]
 struct CommandLine {
     #[command(subcommand)]
     command: Command,

@@ -96,7 +96,8 @@ impl Args {
     fn emulated_board(&self) -> Result<Option<&'static Board>> {
         let usage = |message: &str| Err(Error::Usage(message.into()));
         let sim::Options { scenario, trace, plot, .. } = &self.simulator;
-        let simulated = self.native || self.profile || scenario.is_some() || trace.is_some() || plot.is_some();
+        let simulated =
+            self.native || self.profile || scenario.is_some() || trace.is_some() || plot.is_some();
         let project = self.script.project()?;
         let Some(asked) = self.qemu.or((project.qemu && !simulated).then_some(None)) else {
             return match (self.count, self.qemu_arguments.is_empty()) {

@@ -68,7 +68,12 @@ impl Source {
             entries: output.entries.into_iter().map(|entry| entry.canonical).collect(),
             imports: output.imports.into_iter().map(|import| import.canonical).collect(),
         };
-        Some(Script { image: output.image, signature: None, debug: Some(debug), target: self.target.clone() })
+        Some(Script {
+            image: output.image,
+            signature: None,
+            debug: Some(debug),
+            target: self.target.clone(),
+        })
     }
 }
 

@@ -58,7 +58,9 @@ impl Writer {
     }
 
     fn divide(&mut self, op: Binary, divisor: Operand) {
-        if let (Binary::Div | Binary::Rem, Operand::Number(divisor @ 1..0x8000_0000)) = (op, divisor) {
+        if let (Binary::Div | Binary::Rem, Operand::Number(divisor @ 1..0x8000_0000)) =
+            (op, divisor)
+        {
             // Multiplies by a reciprocal that is just too large, and then rounds toward zero.
             let shift = 31 + divisor.next_power_of_two().ilog2();
             let reciprocal = (1u64 << shift) / u64::from(divisor) + 1;
