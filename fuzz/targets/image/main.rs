@@ -25,7 +25,7 @@ const FUELS: [u32; 8] = [1, 7, 0, 30, 1, 2, 30, 30];
 /// Counts the inputs that are tried, that pass the header, and that pass the verifier.
 fn reach(stage: usize) {
     static COUNTS: [AtomicU64; 3] = [const { AtomicU64::new(0) }; 3];
-    if COUNTS[stage].fetch_add(1, Relaxed) % 100_000 == 99_999 && stage == 0 {
+    if COUNTS[stage].fetch_add(1, Relaxed) % 10_000 == 9_999 && stage == 0 {
         eprintln!("tried, past the header, past the verifier: {COUNTS:?}");
     }
 }

@@ -121,7 +121,7 @@ impl Cook<'_> {
         }
         isa::encode(opcode, &values, &mut self.image.code);
         if let (Step::Switch, Some(&[cases, _])) = (last, values.last()) {
-            (0..cases).for_each(|_| self.image.code.extend([0, 0]));
+            (0..cases as u8).for_each(|_| self.image.code.extend([0, 0]));
         }
         self.depth = self.depth - needs + leaves;
         self.note(self.depth);

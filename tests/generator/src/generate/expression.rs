@@ -85,8 +85,24 @@ impl Generator {
                 let (list, _) = self.place(Use::Write, depth, &wanted)?;
                 Some(list + self.pick(&[".pop()", ".remove(0)"]))
             }
+            (7, _) if branches && is_arithmetic(ty) => self.interference(ty, depth),
             _ => self.operation(ty, depth),
         }
+    }
+
+    /// A place, and then an operand that changes it: by a call if it is a global that has a
+    /// function for that, or else in a block.
+    fn interference(&mut self, ty: &Type, depth: u32) -> Option<String> {
+        let place = self.place_of(Use::Write, 0, ty)?;
+        let right = match self.disturbed.contains(&place) {
+            true => format!("disturb_{place}()"),
+            false => {
+                let condition = self.expression(&Type::Bool, 0);
+                let (new, other) = (self.value(ty, depth), self.expression(ty, 0));
+                format!("(if {condition} {{\n{place} = {new}\n{other}\n}} else {{ {place} }})")
+            }
+        };
+        Some(format!("({place} {} {right})", self.pick(&["+", "-"])))
     }
 
     /// A block that may have effects before it gives its value.

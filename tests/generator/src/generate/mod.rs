@@ -33,6 +33,8 @@ struct Generator {
     types: Vec<Type>,
     variables: Vec<Variable>,
     functions: Vec<Function>,
+    /// The globals `g` for which there is a function `disturb_g`.
+    disturbed: Vec<String>,
     context: Context,
     names: u32,
     /// Roughly how many statements the current function runs.
@@ -119,6 +121,7 @@ pub fn generate(seed: u64, setting: Setting) -> Script {
         types: vec![Type::INT, Type::Bool],
         variables: Vec::new(),
         functions: Vec::new(),
+        disturbed: Vec::new(),
         context: Context { result: None, exits: &[], rounds: 1, in_text: false },
         names: 0,
         cost: 0,
@@ -293,7 +296,13 @@ impl Generator {
             false => format!(" = {}", self.literal(ty)),
         };
         self.declare(&name, ty, !is_constant);
-        part("", &format!("{keyword} {name}: {ty}{value}\n"))
+        let mut text = part("", &format!("{keyword} {name}: {ty}{value}\n"));
+        if is_integer(ty) && !is_narrow(ty) && self.chance(60) {
+            let body = format!("{name} ^= 5\n{name} & 3");
+            text += &part("", &format!("fn disturb_{name}() -> {ty} {{\n{body}\n}}\n"));
+            self.disturbed.push(name);
+        }
+        text
     }
 
     fn signature(&mut self, kind: Kind) -> Signature {
