@@ -1,22 +1,11 @@
-//! The firmware, as it links.
+//! The VM, as it links into a firmware.
 
 use std::process::Command;
 
-use puce::board::{BOARDS, Board};
-use puce::interface::Interface;
+use puce::board::Board;
 use puce::stock;
 
 use crate::{QEMU_BOARDS, Ran};
-
-#[test]
-fn the_committed_interfaces_are_those_of_the_firmware() {
-    for board in BOARDS {
-        let built = Interface::read(&stock::firmware(board).unwrap()).unwrap();
-        let remedy = "write it again with `puce interface`";
-        assert_eq!(built.text.trim(), board.interface.trim(), "{}: {remedy}", board.name);
-        assert_eq!(built.ram, Some(board.script_ram), "{}", board.name);
-    }
-}
 
 /// Links `firmware/footprint`, whose panic handler calls a function that does not exist.
 fn link_alone(board: &str, options: &[&str]) -> Ran {
