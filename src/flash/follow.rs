@@ -168,6 +168,10 @@ impl Follower {
                 _ if self.trial.as_ref().is_some_and(|trial| !trial.has_started) => continue,
                 Event::Printed(text) => {
                     desk.out.write_all(text.as_bytes())?;
+                    // A board that waits for a slow link to take its output is not stuck.
+                    if let Some(trial) = &mut self.trial {
+                        trial.deadline = trial.deadline.max(Instant::now() + GRACE);
+                    }
                     continue;
                 }
                 Event::Finished(_) => {

@@ -8,7 +8,7 @@ use crate::{Folder, ROOT, assert_has, puce_in};
 fn every_example_passes_its_tests_at_every_level() {
     for level in [&[][..], &["-O0"], &["-Os"]] {
         let ran = puce_in(ROOT.as_ref(), &[&["test", "examples"], level].concat());
-        assert_eq!(ran.exits(0).matches("test result: ok").count(), 7);
+        assert_eq!(ran.exits(0).matches("test result: ok").count(), 8);
         assert!(!ran.err.contains("warning"), "{}", ran.err);
     }
 }
