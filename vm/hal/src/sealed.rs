@@ -1,4 +1,4 @@
-//! Flash whose erases cannot be seen half done.
+//! Flash whose erases cannot be seen half done, and whose torn words can be read.
 //!
 //! sequential-storage tells a sector's state from its first and last words, so an erase that loses
 //! power and spares those brings old settings back, or loses them. Here each sector ends in two
@@ -42,10 +42,26 @@ impl<F: NorFlash> Sealed<F> {
         (self.range.start + offset / shown * F::ERASE_SIZE as u32, offset % shown)
     }
 
+    /// Error-correcting flash refuses to read a torn word, where sequential-storage expects
+    /// damaged bytes: it gets zeros. A flash that has only stopped answering must stay an error, or
+    /// its sector would be erased. So a word is torn if it fails again after another was read.
+    fn read_torn(&mut self, offset: u32, bytes: &mut [u8]) -> Result<(), F::Error> {
+        let Err(error) = self.flash.read(offset, bytes) else { return Ok(()) };
+        let unit = &mut Unit([0; MAX_UNIT]).0[..Self::UNIT];
+        let mut sectors = self.range.clone().step_by(F::ERASE_SIZE);
+        if !sectors.any(|sector| self.flash.read(Self::hidden(sector, 0), unit).is_ok()) {
+            return Err(error);
+        }
+        if self.flash.read(offset, bytes).is_err() {
+            bytes.fill(0);
+        }
+        Ok(())
+    }
+
     fn is_sealed(&mut self, sector: u32) -> Result<bool, F::Error> {
         for (index, byte) in [SEAL, 0xFF].into_iter().enumerate() {
             let unit = &mut Unit([0; MAX_UNIT]).0[..Self::UNIT];
-            self.flash.read(Self::hidden(sector, index), unit)?;
+            self.read_torn(Self::hidden(sector, index), unit)?;
             if unit.iter().any(|&found| found != byte) {
                 return Ok(false);
             }
@@ -72,7 +88,7 @@ impl<F: NorFlash> ReadNorFlash for Sealed<F> {
     fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Result<(), F::Error> {
         let (sector, within) = self.locate(offset);
         if self.is_sealed(sector)? {
-            return self.flash.read(sector + within, bytes);
+            return self.read_torn(sector + within, bytes);
         }
         bytes.fill(0xFF);
         Ok(())

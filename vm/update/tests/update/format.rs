@@ -76,7 +76,7 @@ fn any_flipped_bit_of_the_header_or_script_empties_the_slot() {
 
 #[test]
 fn slots_must_be_whole_separate_sectors_of_the_flash() {
-    let wrong = [([0, 256], 512), ([0, 640], 512), ([0, 512], 384), ([0, 1280], 512), ([0, 0], 0)];
+    let wrong = [([0, 256], 512), ([0, 640], 512), ([0, 512], 384), ([0, 1792], 512), ([0, 0], 0)];
     for (starts, size) in wrong.into_iter().chain([([0, 0xFFFF_FF00], 512)]) {
         let opened = Slots::open(Nor::<4>::blank(), &Config::new(starts, size));
         assert_eq!(opened.err(), Some(Error::Layout), "{starts:?} {size}");

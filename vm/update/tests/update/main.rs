@@ -1,9 +1,10 @@
-//! The slots, the trial, signatures and the protocol, on a strict model of NOR flash.
+//! The slots, the trial, signatures, the protocol and settings, on a strict model of NOR flash.
 
 mod format;
 mod nor;
 mod power_cuts;
 mod protocol;
+mod settings;
 mod signed;
 mod trial;
 

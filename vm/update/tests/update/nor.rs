@@ -7,7 +7,7 @@ use std::rc::Rc;
 use embedded_storage::nor_flash::{self, ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
 
 pub const SECTOR: usize = 256;
-const SIZE: usize = 6 * SECTOR;
+const SIZE: usize = 8 * SECTOR;
 
 /// How much of an erase or write takes place when the power goes.
 #[derive(Clone, Copy, Debug)]
@@ -47,6 +47,12 @@ impl Tear {
     }
 }
 
+/// Calls `attempt` with each cut until one comes too late to happen. Gives how many did.
+pub fn each_cut(mut attempt: impl FnMut((usize, Tear)) -> bool) -> usize {
+    let cuts = (0..).flat_map(|after| Tear::ALL.map(|tear| (after, tear)));
+    cuts.take_while(|&cut| attempt(cut)).count()
+}
+
 #[derive(Clone)]
 struct Chip {
     bytes: Vec<u8>,
@@ -58,6 +64,9 @@ struct Chip {
     checks_reads: bool,
     cut: Option<(usize, Tear)>,
     powered: bool,
+    reads: usize,
+    /// The reads that fail, by their number.
+    deaf: Range<usize>,
 }
 
 /// A handle to a chip whose write unit is `UNIT` bytes. Clones share the chip.
@@ -73,6 +82,8 @@ impl<const UNIT: usize> Nor<UNIT> {
             checks_reads: false,
             cut: None,
             powered: true,
+            reads: 0,
+            deaf: 0..0,
         })))
     }
 
@@ -103,6 +114,18 @@ impl<const UNIT: usize> Nor<UNIT> {
 
     pub fn powered(&self) -> bool {
         self.0.borrow().powered
+    }
+
+    /// Makes these of the coming reads fail, as a glitch on a bus would.
+    pub fn fail_reads(&self, reads: Range<usize>) {
+        let mut chip = self.0.borrow_mut();
+        (chip.reads, chip.deaf) = (0, reads);
+    }
+
+    /// Whether any of those reads has been made.
+    pub fn has_failed_a_read(&self) -> bool {
+        let chip = self.0.borrow();
+        chip.reads > chip.deaf.start
     }
 
     /// Erases `range`, or programs it with `data`.
@@ -147,8 +170,11 @@ impl<const UNIT: usize> ReadNorFlash for Nor<UNIT> {
 
     fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Result<(), Self::Error> {
         nor_flash::check_read(self, offset, bytes.len()).unwrap();
-        let (chip, range) = (self.0.borrow(), offset as usize..offset as usize + bytes.len());
-        if !chip.powered || chip.checks_reads && chip.torn[range.clone()].contains(&true) {
+        let chip = &mut *self.0.borrow_mut();
+        let range = offset as usize..offset as usize + bytes.len();
+        let is_deaf = !chip.powered || chip.deaf.contains(&chip.reads);
+        chip.reads += 1;
+        if is_deaf || chip.checks_reads && chip.torn[range.clone()].contains(&true) {
             return Err(NorFlashErrorKind::Other);
         }
         bytes.copy_from_slice(&chip.bytes[range]);

@@ -1,16 +1,13 @@
 //! Cuts the power at every erase and write of a board's life, in every way that the model can tear
 //! one, and again at every erase and write of the boot that follows.
 
-use std::ops::Range;
-
 use puce_hal::settings::Settings;
 use puce_update::{Error, Reason, Updater};
 
 use crate::format::good_slot;
-use crate::nor::{Nor, SECTOR, Tear};
-use crate::{CONFIG, SLOT, script, start};
+use crate::nor::{Nor, Tear, each_cut};
+use crate::{CONFIG, SLOT, script, settings, start};
 
-const SETTINGS: Range<u32> = 2 * SLOT..2 * SLOT + 2 * SECTOR as u32;
 const FIRST: u8 = 0;
 /// Scripts from this seed on fault as soon as they start.
 const FAULTY: u8 = 100;
@@ -70,13 +67,12 @@ struct Board<const UNIT: usize> {
     updater: Updater<Nor<UNIT>>,
     running: Option<u8>,
     promise: Promise,
-    has_settings: bool,
 }
 
 impl<const UNIT: usize> Board<UNIT> {
-    fn boot(flash: Nor<UNIT>, promise: Promise, has_settings: bool) -> Self {
+    fn boot(flash: Nor<UNIT>, promise: Promise) -> Self {
         let updater = Updater::open(flash.clone(), &CONFIG).unwrap();
-        let mut board = Self { flash, updater, running: None, promise, has_settings };
+        let mut board = Self { flash, updater, running: None, promise };
         board.restart();
         board
     }
@@ -85,7 +81,7 @@ impl<const UNIT: usize> Board<UNIT> {
     fn reboot(&self, cut: Option<(usize, Tear)>) -> Self {
         let flash = self.flash.fork();
         flash.power_on(cut);
-        Self::boot(flash, self.promise.clone(), self.has_settings)
+        Self::boot(flash, self.promise.clone())
     }
 
     fn restart(&mut self) {
@@ -114,7 +110,7 @@ impl<const UNIT: usize> Board<UNIT> {
     }
 
     fn settings(&self) -> Settings<Nor<UNIT>> {
-        Settings::new(self.flash.clone(), SETTINGS).unwrap()
+        settings::open(&self.flash, if UNIT < 32 { 2 } else { 4 })
     }
 
     fn live(&mut self, steps: &[Step]) {
@@ -143,10 +139,7 @@ impl<const UNIT: usize> Board<UNIT> {
                     (self.promise.old, self.promise.new) = (self.running, Vec::new());
                 }
             }
-            Reset => {
-                *self = Self::boot(self.flash.clone(), self.promise.clone(), self.has_settings)
-            }
-            Set(_) if !self.has_settings => {}
+            Reset => *self = Self::boot(self.flash.clone(), self.promise.clone()),
             Set(times) => {
                 for _ in 0..times {
                     let value = self.promise.setting[1] + 1;
@@ -162,36 +155,22 @@ impl<const UNIT: usize> Board<UNIT> {
 
     /// The settings are there, and the board takes another update and another setting.
     fn check_alive(mut self) {
-        if self.has_settings {
-            assert_eq!(self.settings().get_int("serial", 0), Ok(1234));
-            let level = self.settings().get_int("level", 0).unwrap();
-            assert!(self.promise.setting.contains(&level), "{level} against {:?}", self.promise);
-        }
+        assert_eq!(self.settings().get_int("serial", 0), Ok(1234));
+        let level = self.settings().get_int("level", 0).unwrap();
+        assert!(self.promise.setting.contains(&level), "{level} against {:?}", self.promise);
         self.live(&[Update(7), Set(1), Wait, Reset]);
         assert_eq!(self.running, Some(7));
     }
 }
 
-/// Calls `attempt` with each cut until one comes too late to happen. Gives how many did.
-fn each_cut(mut attempt: impl FnMut((usize, Tear)) -> bool) -> usize {
-    let cuts = (0..).flat_map(|after| Tear::ALL.map(|tear| (after, tear)));
-    cuts.take_while(|&cut| attempt(cut)).count()
-}
-
 /// Gives the number of cuts tried on a board that starts blank, or with a script of this sequence.
-fn cut_everywhere<const UNIT: usize>(
-    flash: Nor<UNIT>,
-    sequence: Option<u32>,
-    settings: bool,
-) -> usize {
+fn cut_everywhere<const UNIT: usize>(flash: Nor<UNIT>, sequence: Option<u32>) -> usize {
     if let Some(sequence) = sequence {
         flash.poke(SLOT, &good_slot(sequence, &image(FIRST)));
     }
     let promise = Promise { old: sequence.map(|_| FIRST), ..Promise::default() };
-    let new = Board::boot(flash, promise, settings);
-    if settings {
-        new.settings().set_int("serial", 1234).unwrap();
-    }
+    let new = Board::boot(flash, promise);
+    new.settings().set_int("serial", 1234).unwrap();
     let mut second_cuts = 0;
     let first_cuts = each_cut(|cut| {
         let mut board = new.reboot(Some(cut));
@@ -219,11 +198,10 @@ fn a_board_comes_back_from_every_cut_with_the_old_script_or_the_new() {
     let mut cuts = 0;
     // The last three wrap at different updates.
     for sequence in [None, Some(1), Some(u32::MAX), Some(u32::MAX - 2), Some(i32::MAX as u32)] {
-        cuts += cut_everywhere(Nor::<1>::blank(), sequence, true);
-        cuts += cut_everywhere(Nor::<4>::blank(), sequence, true);
-        // sequential-storage cannot read past a torn word of error-correcting flash.
-        cuts += cut_everywhere(Nor::<32>::blank().with_error_correction(), sequence, false);
+        cuts += cut_everywhere(Nor::<1>::blank(), sequence);
+        cuts += cut_everywhere(Nor::<4>::blank(), sequence);
+        cuts += cut_everywhere(Nor::<32>::blank().with_error_correction(), sequence);
     }
     println!("{cuts} cuts");
-    assert!(cuts > 70_000, "docs/updates.md promises more than {cuts} cuts");
+    assert!(cuts > 110_000, "docs/updates.md promises more than {cuts} cuts");
 }
