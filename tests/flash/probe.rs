@@ -163,3 +163,16 @@ fn a_board_set_up_with_a_key_runs_only_what_it_signed() {
     rig.puce("monitor").stop_at("signed\n");
     rig.puce("monitor").stop_at("script 2").says(0, &["rolled back: it is not signed"]);
 }
+
+#[test]
+fn an_update_reads_each_stored_script_once() {
+    let rig = Rig::with(&firmware(None));
+    let read_by = |script: &str| {
+        rig.chip().flash_read = 0;
+        rig.send(script, "--detach").end().says(0, &["passed its trial"]);
+        rig.chip().flash_read
+    };
+    let large = format!("if now() > 1h {{ print(\"{}\") }}", "x".repeat(12_000));
+    let (small, _, two_large) = (read_by("print(1)"), read_by(&large), read_by(&large));
+    assert!(two_large < small + 3 * 12_000, "{two_large} bytes, against {small}");
+}

@@ -17,7 +17,7 @@ use puce_update::protocol::Description;
 use puce_update::{Config, Entry, Slots, State};
 
 use self::attach::{failure, lost, wrong_chip};
-use self::staged::{Plan, Staged};
+use self::staged::{Pages, Plan, Staged};
 use super::elf::Elf;
 use super::{Device, Link, RECONNECT, progress};
 use crate::{Error, Result};
@@ -101,6 +101,8 @@ impl Chip {
             record: elf.record,
             control_block: elf.rtt,
             rtt: None,
+            entries: [None; 2],
+            pages: Pages::default(),
         }
     }
 
@@ -131,14 +133,14 @@ impl Chip {
     fn program(
         &mut self,
         contents: &[(u64, Vec<u8>)],
-        erased: bool,
+        is_slot: bool,
         bar: &ProgressBar,
     ) -> Result<(), FlashError> {
         let mut loader = self.0.target().flash_loader();
         contents.iter().try_for_each(|(address, bytes)| loader.add_data(*address, bytes))?;
         let mut options = DownloadOptions::new();
-        options.skip_erase = erased;
-        options.verify = true;
+        // A slot is erased whole before, and read back by the slot code after.
+        (options.skip_erase, options.verify) = (is_slot, !is_slot);
         options.progress = advancing(bar);
         loader.commit(&mut self.0, options)
     }
@@ -171,6 +173,9 @@ pub struct Probed {
     record: u64,
     control_block: Option<u64>,
     rtt: Option<Rtt>,
+    /// What the slots held at the last look, and the pages read for it.
+    entries: [Option<Entry>; 2],
+    pages: Pages,
 }
 
 impl Probed {
@@ -183,26 +188,32 @@ impl Probed {
         Description { capacity: self.config.capacity_in_pages(page), ..self.config.into() }
     }
 
-    fn staged(&mut self) -> Result<Staged<'_>> {
-        Ok(Staged::new(self.chip.0.core(0).map_err(lost)?, self.config.base))
+    /// Runs the slot code on the chip's flash, and gives the changes that it would make.
+    fn stage<T>(&mut self, work: impl FnOnce(&mut Staged<'_>) -> Result<T>) -> Result<(T, Plan)> {
+        let core = self.chip.0.core(0).map_err(lost)?;
+        let mut flash = Staged::new(core, self.config.base, std::mem::take(&mut self.pages));
+        let done = work(&mut flash);
+        let (plan, pages) = flash.finish()?;
+        self.pages = pages;
+        Ok((done?, plan))
     }
 
     fn plan(&mut self, script: &[u8], usable: &dyn Fn(&[u8]) -> bool) -> Result<(Entry, Plan)> {
-        let config = self.config;
-        let mut flash = self.staged()?;
-        let entries = Slots::open(&mut flash, &config)?.entries();
-        let unusable = [0, 1].map(|slot| {
-            entries[slot].filter(|entry| entry.state == State::Good).is_some_and(|entry| {
-                let mut stored = vec![0; entry.length as usize];
-                let read = flash.read(config.script(slot, entry.length).start, &mut stored);
-                read.is_ok() && !usable(&stored)
-            })
-        });
-        let mut slots = Slots::open(&mut flash, &config)?;
-        (0..2).filter(|&slot| unusable[slot]).for_each(|slot| slots.pass_over(slot));
-        let entry = slots.install(script);
-        let plan = flash.finish()?;
-        Ok((entry?, plan))
+        // Which slot to erase is decided on a fresh reading.
+        self.pages = Pages::default();
+        let (config, entries) = (self.config, self.entries()?);
+        self.stage(|flash| {
+            let unusable = [0, 1].map(|slot| {
+                entries[slot].filter(|entry| entry.state == State::Good).is_some_and(|entry| {
+                    let mut stored = vec![0; entry.length as usize];
+                    let read = flash.read(config.script(slot, entry.length).start, &mut stored);
+                    read.is_ok() && !usable(&stored)
+                })
+            });
+            let mut slots = Slots::open(flash, &config)?;
+            (0..2).filter(|&slot| unusable[slot]).for_each(|slot| slots.pass_over(slot));
+            Ok(slots.install(script)?)
+        })
     }
 
     /// Halts the chip at a moment when its flash can be read. An RP2040's cannot be just after a
@@ -244,9 +255,16 @@ impl Device for Probed {
 
     fn entries(&mut self) -> Result<[Option<Entry>; 2]> {
         let config = self.config;
-        let mut flash = self.staged()?;
-        let entries = Slots::open(&mut flash, &config)?.entries();
-        flash.finish().map(|_| entries)
+        // Headers and marks change, but a script that was whole stays until its header is erased.
+        let scripts = self.entries.iter().enumerate();
+        let scripts: Vec<_> = scripts
+            .filter_map(|(slot, entry)| Some(config.script(slot, (*entry)?.length)))
+            .collect();
+        self.pages.retain(|page| {
+            scripts.iter().any(|script| script.start <= page.start && page.end <= script.end)
+        });
+        (self.entries, _) = self.stage(|flash| Ok(Slots::open(flash, &config)?.entries()))?;
+        Ok(self.entries)
     }
 
     fn output(&mut self) -> Result<Vec<u8>> {

@@ -11,6 +11,17 @@ use crate::Result;
 
 const PAGE: usize = 128;
 
+/// Bytes of a chip's flash, by their offset.
+#[derive(Clone, Default)]
+pub struct Pages(BTreeMap<u32, [u8; PAGE]>);
+
+impl Pages {
+    /// Forgets each page whose offsets are not `wanted`.
+    pub fn retain(&mut self, wanted: impl Fn(Range<u32>) -> bool) {
+        self.0.retain(|&start, _| wanted(start..start + PAGE as u32));
+    }
+}
+
 /// Reads come from the chip. Erases and writes are only noted, because probe-rs programs whole
 /// pages and each may be programmed only once.
 pub struct Staged<'a> {
@@ -31,23 +42,24 @@ pub struct Plan {
 }
 
 impl<'a> Staged<'a> {
-    /// The flash whose offset 0 is at address `base`.
-    pub fn new(core: Core<'a>, base: u32) -> Self {
-        Self { core, base, pages: BTreeMap::new(), erased: None, written: None, failure: None }
+    /// The flash whose offset 0 is at address `base`, and of which some pages need not be read.
+    pub fn new(core: Core<'a>, base: u32, Pages(pages): Pages) -> Self {
+        Self { core, base, pages, erased: None, written: None, failure: None }
     }
 
-    /// Fails if any read has.
-    pub fn finish(mut self) -> Result<Plan> {
+    /// Gives the changes, and the other pages that have been read. Fails if any read has.
+    pub fn finish(mut self) -> Result<(Plan, Pages)> {
         if let Some(error) = self.failure.take() {
             return Err(lost(error));
         }
         let (Some(erased), Some(written)) = (self.erased, self.written) else {
-            return Ok(Plan::default());
+            return Ok((Plan::default(), Pages(self.pages)));
         };
         let pages = self.pages.range(erased.clone()).flat_map(|(_, page)| *page);
         let bytes = pages.take((written.end - erased.start) as usize).collect();
+        self.pages.retain(|start, _| !erased.contains(start));
         let address = |offset| u64::from(self.base) + u64::from(offset);
-        Ok(Plan { erase: address(erased.start)..address(erased.end), bytes })
+        Ok((Plan { erase: address(erased.start)..address(erased.end), bytes }, Pages(self.pages)))
     }
 
     fn byte(&mut self, offset: u32) -> Result<&mut u8, NorFlashErrorKind> {

@@ -31,6 +31,8 @@ pub struct CortexM {
     /// How many more flash routines may run before the cable is pulled.
     pub routines_left: Option<usize>,
     pub resets: usize,
+    /// The bytes of flash that have been read.
+    pub flash_read: usize,
 }
 
 impl CortexM {
@@ -45,10 +47,12 @@ impl CortexM {
             causes: 0,
             routines_left: None,
             resets: 0,
+            flash_read: 0,
         }
     }
 
     pub fn read(&mut self, address: u32, length: usize) -> io::Result<Vec<u8>> {
+        self.flash_read += if address < RAM { length } else { 0 };
         self.paused(|core| {
             if !is_debug_register(address) {
                 return core.gdb.read(address, length);
