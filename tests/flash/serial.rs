@@ -189,7 +189,7 @@ fn a_firmware_with_a_key_takes_only_what_it_signed() {
     let elf = fs::read(&firmware).unwrap();
     let statics_end =
         object::File::parse(&*elf).unwrap().symbol_by_name("_stack_end").unwrap().address();
-    assert_eq!(rig.chip().read(statics_end as u32, 384).unwrap(), [0; 384]);
+    assert_eq!(rig.chip().read(statics_end as u32, 1024).unwrap(), [0; 1024]);
 
     // Whoever flashes an image that was signed elsewhere needs no key.
     assert_eq!(puce(&rig.path(""), "build main.puce --key right.key").0, 0);

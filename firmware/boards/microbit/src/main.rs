@@ -22,7 +22,7 @@ use puce_vm::Host;
 use puce_vm::print::Printed;
 
 /// The bytes of RAM that a script may use. Checking signatures takes some for the stack.
-const SCRIPT_RAM: usize = if resident::HAS_KEY { 5 * 1024 } else { 8 * 1024 };
+const SCRIPT_RAM: usize = if resident::HAS_KEY { 4 * 1024 } else { 8 * 1024 };
 
 /// The flash that `memory.x` keeps for scripts. The two slots are at its start.
 const SCRIPTS: Range<u32> = 0x2_8000..0x3_8000;
