@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 /// The firmware needs the VM, whose manifests inherit from the root's.
-const CARRIED: [&str; 3] = ["Cargo.toml", "firmware", "vm"];
+const CARRIED: [&str; 4] = ["Cargo.toml", "firmware", "rustfmt.toml", "vm"];
 const LEFT_OUT: [&str; 2] = ["target", "tests"];
 
 fn main() {

@@ -1,7 +1,7 @@
 //! Why a command stopped, and the exit status that says so.
 
 use std::fmt::Display;
-use std::io;
+use std::io::{self, Write};
 
 /// The result of anything that a command does.
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
@@ -69,6 +69,16 @@ impl Error {
             Self::Reported | Self::OutputClosed => String::new(),
         }
     }
+
+    /// Writes the [`report`](Self::report) on standard error.
+    pub fn show(&self) {
+        self.report().lines().for_each(note);
+    }
+}
+
+/// Writes a line on standard error. If that is closed, the command goes on and keeps its status.
+pub fn note(line: impl Display) {
+    let _ = writeln!(anstream::stderr(), "{line}");
 }
 
 /// For writes to standard output. Errors from files need [`Context`], which names the file.

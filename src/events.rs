@@ -2,8 +2,6 @@
 //!
 //! `firmware/runtime/src/report.rs` writes the lines that are parsed here.
 
-use std::io::{self, Write};
-
 use defmt_decoder::{DecodeError, Encoding, Table};
 use puce_vm::FaultKind;
 use puce_vm::print::{Format, Printed};
@@ -116,10 +114,4 @@ fn parse(line: String, backtrace: &mut Vec<u32>, parts: &mut Vec<u8>) -> Option<
         ("puce.busy", &[nanoseconds]) => Event::Busy(nanoseconds),
         _ => Event::Log(line),
     })
-}
-
-/// Shows a line that the firmware logged for itself, away from the script's output.
-pub fn show_log(line: &str) {
-    // A closed standard error is no reason to stop the script.
-    let _ = writeln!(io::stderr(), "firmware: {line}");
 }

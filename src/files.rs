@@ -9,6 +9,9 @@ use crate::{Context, Error, Result};
 /// No script, image or firmware comes near this, and it keeps `/dev/zero` from filling the memory.
 const LARGEST_FILE: u64 = 256 << 20;
 
+/// How the text of a private key begins.
+pub const PRIVATE_KEY: &str = "-----BEGIN PRIVATE KEY-----";
+
 /// The bytes of a file.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
@@ -24,7 +27,39 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 
 /// The text of a UTF-8 file.
 pub fn read_text(path: &Path) -> Result<String> {
-    puce_compiler::source::decode(&path.to_string_lossy(), read(path)?).map_err(Error::refused)
+    decode(&path.to_string_lossy(), read(path)?)
+}
+
+/// A file's bytes as text. A private key is refused, since error messages quote their source.
+pub fn decode(name: &str, bytes: Vec<u8>) -> Result<String> {
+    let text = puce_compiler::source::decode(name, bytes).map_err(Error::refused)?;
+    if text.trim_start_matches('\u{feff}').trim_start().starts_with(PRIVATE_KEY) {
+        return Err(Error::refused(format!("{name} is a private key, which only --key takes")));
+    }
+    Ok(text)
+}
+
+/// Refuses a place for output that has no folder, or that holds a file of another kind: one with
+/// neither this extension nor one of these beginnings.
+pub fn check_output(path: &Path, extension: &str, beginnings: &[&[u8]]) -> Result {
+    let what = format!("cannot write {}", path.display());
+    // A link is judged by the file that it leads to.
+    let Ok(real) = path.canonicalize() else {
+        let folder = Path::new(".").join(path.parent().unwrap_or(path));
+        return fs::metadata(folder).map(drop).context(what);
+    };
+    if real.is_dir() {
+        return Err(Error::refused(format!("{what}: it is a folder")));
+    }
+    if real.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension)) || !real.is_file() {
+        return Ok(());
+    }
+    let mut head = Vec::new();
+    File::open(real).and_then(|file| file.take(16).read_to_end(&mut head)).context(what)?;
+    if head.is_empty() || beginnings.iter().any(|beginning| head.starts_with(beginning)) {
+        return Ok(());
+    }
+    Err(Error::Usage(format!("{} exists already, and is no .{extension} file", path.display())))
 }
 
 /// Writes a file so that it is never seen, or left, half written.

@@ -22,9 +22,8 @@ impl Interface {
     pub fn read(path: &Path) -> Result<Self> {
         let (name, bytes) = (path.to_string_lossy(), files::read(path)?);
         if !bytes.starts_with(&object::elf::ELFMAG) {
-            let text = puce_compiler::source::decode(&name, bytes).map_err(|cause| {
-                Error::refused(cause).with_remedy("name a firmware's ELF file, or its text export")
-            })?;
+            let remedy = "name a firmware's ELF file, or its text export";
+            let text = files::decode(&name, bytes).map_err(|error| error.with_remedy(remedy))?;
             return Self::from_text(text).context(name);
         }
         let elf =

@@ -20,4 +20,11 @@ pub mod stock;
 pub mod testing;
 pub mod tools;
 
-pub use error::{Context, Error, Result};
+pub use error::{Context, Error, Result, note};
+
+/// The manual's Rust is compiled and run as doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/hardware.md")]
+#[doc = include_str!("../docs/updates.md")]
+mod manual {}

@@ -16,9 +16,9 @@ use object::{Object, ObjectSymbol};
 use tempfile::NamedTempFile;
 
 use crate::board::Machine;
-use crate::events::{self, Decoder, Event};
+use crate::events::{Decoder, Event};
 use crate::run::{Outcome, Request};
-use crate::{Context, Error, Result, files, tools};
+use crate::{Context, Error, Result, files, note, tools};
 
 /// A firmware for another machine says nothing at all. Starting takes a tenth of a second.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -57,7 +57,7 @@ pub fn run(
         match emulator.next_event()? {
             Event::Started => {}
             Event::Printed(text) => out.write_all(text.as_bytes())?,
-            Event::Log(line) => events::show_log(&line),
+            Event::Log(line) => note(format_args!("firmware: {line}")),
             Event::Busy(nanoseconds) => instructions = nanoseconds,
             Event::Refused(why) => {
                 return Err(Error::refused(format!("the firmware refused the image: {why}")));

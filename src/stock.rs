@@ -10,9 +10,9 @@ use itertools::Itertools;
 use walkdir::WalkDir;
 
 use crate::board::Board;
-use crate::{Context, Error, Result, files, tools};
+use crate::{Context, Error, Result, files, note, tools};
 
-/// The files of `firmware/` and `vm/`, and the root manifest, by their paths in the repository.
+/// The files of `firmware/` and `vm/`, and what they inherit, by their paths in the repository.
 pub static SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
 /// How long the firmware of another version of `puce` stays in the cache.
@@ -38,7 +38,7 @@ pub fn firmware_trusting(board: &Board, key: Option<[u8; 32]>) -> Result<PathBuf
     let lock = File::create(cache.join("lock")).and_then(|file| file.lock().map(|()| file));
     let _lock = lock.context(format_args!("cannot lock the cache in {}", cache.display()))?;
     if !elf.exists() {
-        eprintln!("building the firmware of {}, once, in {}", board.name, cache.display());
+        note(format_args!("building the firmware of {}, once, in {}", board.name, cache.display()));
         remove_strangers(&cache.join("sources"))?;
         unpack(&cache.join("sources"), |_| true)?;
         let built = build(board, key, &cache)?;

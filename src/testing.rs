@@ -5,8 +5,7 @@ use std::time::Duration;
 use puce_compiler::source::Sources;
 use puce_compiler::syntax::tree::Item;
 use puce_compiler::{Compiled, syntax};
-use puce_vm::image::ImportRow;
-use puce_vm::{Firmware, Function};
+use puce_vm::Firmware;
 
 use crate::board::Board;
 use crate::native::Assembled;
@@ -81,30 +80,25 @@ impl Suite {
         Ok(Self { tests, script: source.script(compiled).ok_or(Error::Reported)?, source })
     }
 
-    /// Runs a test on a fresh simulator.
+    /// Runs a test on a fresh simulator. One that needs the firmware's own functions goes to
+    /// `fallback` under QEMU, if there is such a board.
     pub(crate) fn simulate(
         &self,
         test: &Test,
         limit: Option<Duration>,
         native: Option<&Assembled<'_>>,
+        fallback: Option<&Board>,
     ) -> Result<Verdict> {
-        let (mut ram, mut printed) = (Vec::new(), Vec::new());
-        let mut vm = sim::load(&self.script, &mut ram)?;
-        let mut engine = native.map(Assembled::engine);
-        let mut session = Session::new(sim::wiring(&self.script.target));
-        session.engine = engine.as_mut().map(|engine| engine as sim::Engine<'_>);
-        session.patience = if limit.is_some() { u64::MAX } else { PATIENCE };
-        let mut play = |call| {
-            let request = Request { call, limit, ..Default::default() };
-            session.play(&mut vm, None, &request, &mut printed)
-        };
-        // The globals' initialisers may wait, and must have ended before the test begins.
-        let ending = match play(None)? {
-            Ending::Script(Outcome::Finished(_)) => play(Some(test.call()))?,
-            ending => ending,
-        };
-        let outcome = if let Ending::Script(outcome) = ending { outcome } else { Outcome::TimeUp };
-        Ok(verdict(&self.script, &outcome, &printed))
+        if self.script.imports()?.all(is_simulated) {
+            return simulate(&self.script, test.call(), limit, native);
+        }
+        let (script, call) = self.compile_only(test)?;
+        match fallback {
+            Some(board) if !script.imports()?.all(is_simulated) => {
+                emulate(&script, call, board, limit)
+            }
+            _ => simulate(&script, call, limit, None),
+        }
     }
 
     /// The machine code that [`Self::simulate`] can run in place of the interpreter.
@@ -114,27 +108,22 @@ impl Suite {
 
     /// Runs a test on a board under QEMU, unless it needs the `sim` module.
     pub fn emulate(&self, test: &Test, board: &Board, limit: Option<Duration>) -> Result<Verdict> {
-        let source = self.with_only(test);
-        let compiled = source.compiled();
-        let call = tests_of(&compiled).first().map(Test::call);
-        MessageFormat::Human.show(
-            &compiled.diagnostics.iter().filter(|it| it.is_error()).cloned().collect::<Vec<_>>(),
-            &compiled.sources,
-        )?;
-        let script = source.script(compiled).ok_or(Error::Reported)?;
-        if uses_sim(&script)? {
-            return Ok(Verdict::Ignored("it uses `sim`"));
-        }
-        let request = Request { call, limit: limit.or(Some(EMULATED_LIMIT)), ..Default::default() };
-        let (elf, mut printed) = (script.target.elf(board)?, Vec::new());
-        let options = qemu::Options::default();
-        let report =
-            qemu::run(&elf, board.emulated()?, &script.image, &request, &options, &mut printed)?;
-        Ok(verdict(&script, &report.outcome, &printed))
+        let (script, call) = self.compile_only(test)?;
+        emulate(&script, call, board, limit)
     }
 
-    /// The source with the other tests blanked out, so that what only they need is left out of the
-    /// image, and every line stays where it was.
+    /// The script without what only the other tests need, and the call that runs this one.
+    fn compile_only(&self, test: &Test) -> Result<(Script, Call)> {
+        let source = self.with_only(test);
+        let mut compiled = source.compiled();
+        // The warnings have been shown with the whole suite.
+        compiled.diagnostics.retain(|diagnostic| diagnostic.is_error());
+        MessageFormat::Human.show(&compiled.diagnostics, &compiled.sources)?;
+        let call = tests_of(&compiled).first().map(Test::call);
+        source.script(compiled).zip(call).ok_or(Error::Reported)
+    }
+
+    /// The source with the other tests blanked out, so that every line stays where it was.
     fn with_only(&self, test: &Test) -> Source {
         let mut sources = Sources::new();
         let file = sources.add(self.source.path.to_string_lossy(), &*self.source.text);
@@ -158,14 +147,47 @@ impl Test {
     }
 }
 
-fn uses_sim(script: &Script) -> Result<bool> {
-    let hardware = Target::stock(None).signatures();
-    let hardware: Vec<_> = hardware.iter().map(|text| puce_vm::signature_hash(text)).collect();
-    let simulated: Vec<_> = Simulator::FUNCTIONS.iter().map(Function::hash).collect();
-    let imports = ImportRow::table(script.parsed()?.body.imports).iter().map(ImportRow::read);
-    Ok(imports
-        .map(|row| row.hash)
-        .any(|hash| simulated.contains(&hash) && !hardware.contains(&hash)))
+fn is_simulated(hash: u32) -> bool {
+    Simulator::FUNCTIONS.iter().any(|function| function.hash() == hash)
+}
+
+fn simulate(
+    script: &Script,
+    call: Call,
+    limit: Option<Duration>,
+    native: Option<&Assembled<'_>>,
+) -> Result<Verdict> {
+    let (mut ram, mut printed) = (Vec::new(), Vec::new());
+    let mut vm = sim::load(script, &mut ram)?;
+    let mut engine = native.map(Assembled::engine);
+    let mut session = Session::new(sim::wiring(&script.target));
+    session.engine = engine.as_mut().map(|engine| engine as sim::Engine<'_>);
+    session.patience = if limit.is_some() { u64::MAX } else { PATIENCE };
+    let mut play = |call| {
+        let request = Request { call, limit, ..Default::default() };
+        session.play(&mut vm, None, &request, &mut printed)
+    };
+    // The globals' initialisers may wait, and must have ended before the test begins.
+    let ending = match play(None)? {
+        Ending::Script(Outcome::Finished(_)) => play(Some(call))?,
+        ending => ending,
+    };
+    let outcome = if let Ending::Script(outcome) = ending { outcome } else { Outcome::TimeUp };
+    Ok(verdict(script, &outcome, &printed))
+}
+
+fn emulate(script: &Script, call: Call, board: &Board, limit: Option<Duration>) -> Result<Verdict> {
+    let hardware = Target::stock(None).functions();
+    if script.imports()?.any(|hash| is_simulated(hash) && !hardware.contains(&hash)) {
+        return Ok(Verdict::Ignored("it uses `sim`"));
+    }
+    let limit = limit.or(Some(EMULATED_LIMIT));
+    let request = Request { call: Some(call), limit, ..Default::default() };
+    let (elf, mut printed) = (script.target.elf(board)?, Vec::new());
+    let options = qemu::Options::default();
+    let report =
+        qemu::run(&elf, board.emulated()?, &script.image, &request, &options, &mut printed)?;
+    Ok(verdict(script, &report.outcome, &printed))
 }
 
 fn verdict(script: &Script, outcome: &Outcome, printed: &[u8]) -> Verdict {

@@ -1,12 +1,12 @@
 //! `puce build`.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
-use puce_vm::image::TaskRow;
+use puce_update::signature;
+use puce_vm::image::{self, TaskRow};
 
 use crate::flash::keys::Key;
-use crate::{Error, Result, script};
+use crate::{Result, files, note, script};
 
 /// Compile a script into an image, and report its size and its RAM
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(short, long, value_name = "OUT.pbc")]
     output: Option<PathBuf>,
     /// Sign the image with this private key; see `puce keygen`
-    #[arg(long, value_name = "FILE", env = "PUCE_KEY")]
+    #[arg(long, value_name = "FILE", env = "PUCE_KEY", hide_env_values = true)]
     key: Option<PathBuf>,
 }
 
@@ -30,16 +30,7 @@ impl Args {
     pub fn run(self) -> Result {
         let source = self.script.source()?;
         let output = self.output.unwrap_or_else(|| source.path.with_extension("pbc"));
-        let is_source = |extension: &str| output.extension().is_some_and(|e| e == extension);
-        let is_input = output
-            .canonicalize()
-            .is_ok_and(|path| source.path.canonicalize().is_ok_and(|input| input == path));
-        if is_input || is_source("puce") || is_source("algo") {
-            return Err(Error::Usage(format!(
-                "{} is a source; an image ends in .pbc",
-                output.display()
-            )));
-        }
+        files::check_output(&output, "pbc", &[&image::MAGIC, &signature::MAGIC])?;
         let mut script = source.compile(self.script.message_format)?;
         if let Some(key) = &self.key {
             script.signature = Some(Key::read(key)?.sign(&script.image));
@@ -53,8 +44,10 @@ impl Args {
         let (name, bytes, ram) = (output.display(), script.image.len(), script.ram()?);
         if self.script.message_format == script::MessageFormat::Json {
             let summary = serde_json::json!({ "image": name.to_string(), "bytes": bytes, "ram": ram, "recursive": recursive });
-            return Ok(writeln!(io::stderr(), "{summary}")?);
+            note(summary);
+        } else {
+            note(format_args!("{name}: {bytes} bytes; needs {ram} bytes of RAM{more}"));
         }
-        Ok(writeln!(io::stderr(), "{name}: {bytes} bytes; needs {ram} bytes of RAM{more}")?)
+        Ok(())
     }
 }

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::Result;
 use crate::flash::keys::{self, Key};
+use crate::{Result, note};
 
 /// Make a key for signing scripts
 #[derive(clap::Args)]
@@ -19,10 +19,8 @@ impl Args {
         let public = Key::create(&self.file)?;
         let fingerprint = keys::fingerprint(&Key::read(&self.file)?.public());
         let (private, public) = (self.file.display(), public.display());
-        anstream::eprintln!(
-            "{private}: the private key, for --key. Back it up and never commit it"
-        );
-        anstream::eprintln!("{public}: the public key {fingerprint}, to build a firmware with");
+        note(format_args!("{private}: the private key, for --key. Back it up and never commit it"));
+        note(format_args!("{public}: the public key {fingerprint}, to build a firmware with"));
         Ok(())
     }
 }

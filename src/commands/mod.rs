@@ -13,10 +13,9 @@ mod keygen;
 mod lsp;
 mod new;
 mod repl;
-pub(crate) mod run;
+mod run;
 mod test;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -87,8 +86,7 @@ pub fn main() -> ExitCode {
     match CommandLine::parse().command.run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            // With standard error closed, the status is all that can be said.
-            let _ = anstream::stderr().write_all(error.report().as_bytes());
+            error.show();
             ExitCode::from(error.exit_status())
         }
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
 use crate::board::Board;
-use crate::{Context, Error, Result, files, project, stock};
+use crate::{Context, Error, Result, files, note, project, stock};
 
 /// Start a project: a script with a test, and its puce.toml
 #[derive(clap::Args)]
@@ -74,16 +74,15 @@ impl Args {
         write(&folder.join(project::FILE_NAME), choices)?;
         write(&folder.join(".gitignore"), "*.key\n*.pbc\n*.pbc.map\ntarget/\n")?;
         write(&folder.join(".github/workflows/scripts.yml"), workflow(board))?;
-        eprintln!("created {}; in it, try `puce run` and `puce test`", folder.display());
+        note(format_args!("created {}; in it, try `puce run` and `puce test`", folder.display()));
         Ok(())
     }
 }
 
-/// The example workflow, with its run under QEMU on this board, or without it if it cannot be.
+/// The example workflow, without its run under QEMU if the board is not emulated.
 fn workflow(board: &Board) -> String {
-    let step = |name| format!("      - run: puce test --qemu {name}\n");
-    let own = board.machine.as_ref().map(|_| step(board.name)).unwrap_or_default();
-    include_str!("../templates/ci.yml").replace(&step("mps2-an386"), &own)
+    let is_possible = |line: &&str| board.machine.is_some() || !line.contains("test --qemu");
+    include_str!("../templates/ci.yml").split_inclusive('\n').filter(is_possible).collect()
 }
 
 fn write(path: &Path, content: impl AsRef<[u8]>) -> Result {
@@ -109,6 +108,7 @@ fn write_firmware(folder: &Path, board: &Board) -> Result {
         }
     }
     write(&folder.join(".cargo/config.toml"), format!("[build]\ntarget = \"{}\"\n", board.target))?;
+    write(&folder.join("rustfmt.toml"), carried("rustfmt.toml")?)?;
     write(&folder.join("Cargo.lock"), carried("firmware/Cargo.lock")?)
 }
 

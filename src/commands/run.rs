@@ -9,7 +9,7 @@ use crate::native::Assembled;
 use crate::profile::Profile;
 use crate::run::{DEFAULT_FUEL, Outcome, Request};
 use crate::script::{self, Script};
-use crate::{Error, Result, qemu, sim};
+use crate::{Error, Result, note, qemu, sim};
 
 /// Run a script on the simulator, or on a board that QEMU emulates
 #[derive(clap::Args)]
@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["qemu", "profile"])]
     native: bool,
     /// Stop when the script's clock reaches this time, such as 500ms, 10s or 24h
-    #[arg(long = "for", value_name = "TIME", value_parser = time)]
+    #[arg(long = "for", value_name = "TIME", value_parser = script::time)]
     limit: Option<Duration>,
     /// After the outermost code, call this `pub fn` and print its result
     #[arg(long, num_args = 1.., value_names = ["NAME", "ARG"], allow_negative_numbers = true)]
@@ -51,16 +51,11 @@ pub struct Args {
     qemu_arguments: Vec<OsString>,
 }
 
-/// Reads the argument of `--for`.
-pub(crate) fn time(text: &str) -> Result<Duration, String> {
-    let micros = script::microseconds(text)?.try_into().map_err(|_| "it cannot be negative")?;
-    Ok(Duration::from_micros(micros))
-}
-
 impl Args {
     pub fn run(mut self) -> Result {
         let emulated = self.emulated_board()?;
         self.script.board = emulated.or(self.script.board);
+        self.simulator.message_format = self.script.message_format;
         let script = self.script.load()?;
         script.check_fit()?;
 
@@ -81,7 +76,7 @@ impl Args {
         }
         out.flush()?;
         if self.count {
-            writeln!(io::stderr(), "instructions: {instructions}")?;
+            note(format_args!("instructions: {instructions}"));
         }
         match outcome {
             Outcome::Faulted(fault) => Err(script.fault_error(&fault)),
@@ -111,13 +106,7 @@ impl Args {
                 "--profile, --scenario, --trace and --plot need the simulator, not --qemu",
             );
         }
-        if asked.zip(self.script.board).is_some_and(|(a, b)| a.name != b.name) {
-            return usage("--qemu and --board name different boards");
-        }
-        match asked.or(self.script.board).or(project.board) {
-            Some(board) => board.emulated().map(|_| Some(board)),
-            None => usage("--qemu needs a board; `puce boards` lists them"),
-        }
+        self.script.emulated(asked).map(Some)
     }
 
     fn emulate(
@@ -147,7 +136,7 @@ impl Args {
         let engine: sim::Engine<'_> =
             &mut |vm, host, fuel| vm.run_traced(host, fuel, &mut |offset| profile.count(offset));
         let outcome = sim::run(script, request, &self.simulator, Some(engine), out)?;
-        io::stderr().write_all(profile.report(debug).as_bytes())?;
+        note(profile.report(debug).trim_end());
         Ok(outcome)
     }
 }

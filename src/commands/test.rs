@@ -9,7 +9,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use crate::board::Board;
 use crate::script;
 use crate::testing::{Suite, Verdict, may_have_tests};
-use crate::{Error, Result, files};
+use crate::{Error, Result, files, note};
 
 const GOOD: Style = AnsiColor::Green.on_default();
 const BAD: Style = AnsiColor::Red.on_default();
@@ -32,14 +32,15 @@ pub struct Args {
     /// Run only the tests whose names contain this
     #[arg(index = 2)]
     filter: Option<String>,
-    /// Run on this board's firmware under QEMU; tests that use `sim` are ignored
-    #[arg(long, value_name = "BOARD", value_parser = Board::named, conflicts_with = "board")]
-    qemu: Option<&'static Board>,
+    /// Run on this board's firmware under QEMU, ignoring tests that use `sim` [default: the board in
+    /// puce.toml]
+    #[arg(long, value_name = "BOARD", value_parser = Board::named)]
+    qemu: Option<Option<&'static Board>>,
     /// Run as x86-64 machine code, which `cc` assembles
     #[arg(long, conflicts_with = "qemu")]
     native: bool,
     /// Fail a test when its clock reaches this time [default: when it seems endless]
-    #[arg(long = "for", value_name = "TIME", value_parser = super::run::time)]
+    #[arg(long = "for", value_name = "TIME", value_parser = script::time)]
     limit: Option<Duration>,
 }
 
@@ -47,6 +48,10 @@ impl Args {
     /// One file's failure does not stop the others.
     pub fn run(self) -> Result {
         let root = self.script.file.clone().unwrap_or_else(|| ".".into());
+        if !root.exists() {
+            return Err(Error::refused(format!("there is no script or folder {}", root.display()))
+                .with_remedy("to pick tests by name, put a path first: `puce test . NAME`"));
+        }
         let (mut files, mut failed, mut refused) = (0, 0, false);
         for path in super::fmt::scripts(&root) {
             match path.and_then(|path| self.test_file(path, &root)) {
@@ -54,7 +59,7 @@ impl Args {
                 Ok(Some(failures)) => (files, failed) = (files + 1, failed + failures),
                 Err(error @ (Error::OutputClosed | Error::Usage(_))) => return Err(error),
                 Err(error) => {
-                    let _ = anstream::stderr().write_all(error.report().as_bytes());
+                    error.show();
                     refused = true;
                 }
             }
@@ -77,16 +82,20 @@ impl Args {
         if path != root && !may_have_tests(&path.to_string_lossy(), &files::read_text(&path)?) {
             return Ok(None);
         }
-        let board = self.qemu.or(self.script.board);
-        let options = script::Options { file: Some(path), board, ..self.script.clone() };
+        let mut options = script::Options { file: Some(path), ..self.script.clone() };
+        let emulated = self.qemu.map(|named| options.emulated(named)).transpose()?;
+        options.board = emulated.or(options.board);
         let source = options.source()?;
+        let may_emulate = emulated.is_some() || options.project()?.qemu;
+        let board = source.target.board.filter(|_| may_emulate);
         let name = source.path.display().to_string();
         let suite = Suite::compile(source, self.script.message_format)?;
-        let _ = writeln!(anstream::stderr(), "{GOOD}     Running{GOOD:#} {name}");
-        self.run_suite(&suite).map(Some)
+        note(format_args!("{GOOD}     Running{GOOD:#} {name}"));
+        self.run_suite(&suite, board).map(Some)
     }
 
-    fn run_suite(&self, suite: &Suite) -> Result<usize> {
+    /// `board` takes every test with `--qemu`, and otherwise those that the simulator cannot run.
+    fn run_suite(&self, suite: &Suite, board: Option<&Board>) -> Result<usize> {
         let filter = self.filter.as_deref().unwrap_or_default();
         let tests: Vec<_> = suite.tests.iter().filter(|test| test.name.contains(filter)).collect();
         let (mut out, start) = (anstream::stdout(), Instant::now());
@@ -94,9 +103,9 @@ impl Args {
         let (mut passed, mut ignored, mut failures) = (0, 0, Vec::new());
         let native = self.native.then(|| suite.assemble()).transpose()?;
         for &test in &tests {
-            let verdict = match self.qemu {
+            let verdict = match self.qemu.and(board) {
                 Some(board) => suite.emulate(test, board, self.limit)?,
-                None => suite.simulate(test, self.limit, native.as_ref())?,
+                None => suite.simulate(test, self.limit, native.as_ref(), board)?,
             };
             write!(out, "test {} ... ", test.name)?;
             match verdict {

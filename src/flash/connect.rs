@@ -72,7 +72,7 @@ fn no_firmware() -> Error {
 }
 
 fn is_elf(path: &Path) -> bool {
-    files::read(path).is_ok_and(|bytes| bytes.starts_with(b"\x7fELF"))
+    files::read(path).is_ok_and(|bytes| bytes.starts_with(&object::elf::ELFMAG))
 }
 
 fn by_serial(
@@ -151,8 +151,7 @@ fn by_probe(link: &Link, target: &Target, wish: &Wish, desk: &mut Desk<'_>) -> R
     let device = chip.running(&elf);
     let description = device.description();
     // The chip holds the target's firmware byte for byte, so it has the target's functions.
-    let functions = target.signatures().iter().map(|f| puce_vm::signature_hash(f)).collect();
-    let terms = Terms { description, functions };
+    let terms = Terms { description, functions: target.functions() };
     let decoder = wish.output.then(|| match elf.rtt {
         Some(_) => Decoder::new(&elf.bytes),
         None => Err(Error::refused("the firmware does not log through RTT")),

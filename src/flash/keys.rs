@@ -35,6 +35,11 @@ impl Key {
 
     /// Reads a PKCS #8 file, as `puce keygen` and OpenSSL write.
     pub fn read(path: &Path) -> Result<Self> {
+        // A secret of a CI service is easily the key itself, which no message may repeat.
+        if path.to_string_lossy().contains(files::PRIVATE_KEY) {
+            return Err(Error::refused("--key and PUCE_KEY take a file's path, not a key's text")
+                .with_remedy("write the key to a file, and name that"));
+        }
         let bytes = files::read(path)?;
         SecretKey::from_pem(&String::from_utf8_lossy(&bytes)).map(Self).map_err(|_| {
             Error::refused(format_args!("{} is not an Ed25519 private key", path.display()))

@@ -60,7 +60,7 @@ pub struct Monitor {
     #[command(flatten)]
     pub script: script::Options,
     /// Stop following the board after this long, such as 30s. The script goes on
-    #[arg(long = "for", value_name = "TIME", value_parser = crate::commands::run::time)]
+    #[arg(long = "for", value_name = "TIME", value_parser = script::time)]
     pub limit: Option<Duration>,
     /// The way to the board.
     #[command(flatten)]
@@ -77,7 +77,7 @@ pub struct Flash {
     #[arg(long)]
     pub detach: bool,
     /// Sign the script with this private key. A stock firmware that is installed now trusts it
-    #[arg(long, value_name = "FILE", env = "PUCE_KEY")]
+    #[arg(long, value_name = "FILE", env = "PUCE_KEY", hide_env_values = true)]
     pub key: Option<PathBuf>,
     /// Overwrite whatever other firmware is on the chip
     #[arg(long)]

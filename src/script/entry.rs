@@ -1,5 +1,7 @@
 //! Calling a `pub fn` from the command line: words become cells, and result cells become text.
 
+use std::time::Duration;
+
 use puce_vm::print::{Ending, Format, Kind, Printed, Spec};
 use puce_vm::{Image, signature_hash};
 
@@ -108,8 +110,14 @@ fn integer(word: &str) -> Option<i128> {
     Some(sign * i128::from(u64::from_str_radix(digits, radix).ok()?))
 }
 
+/// Reads the argument of `--for`.
+pub fn time(word: &str) -> Result<Duration, String> {
+    let micros = microseconds(word)?.try_into().map_err(|_| "it cannot be negative")?;
+    Ok(Duration::from_micros(micros))
+}
+
 /// A duration as scripts write it, such as `500ms` or `1.5s`.
-pub fn microseconds(word: &str) -> Result<i64, String> {
+fn microseconds(word: &str) -> Result<i64, String> {
     const UNITS: [(&str, i128); 5] =
         [("us", 1), ("ms", 1_000), ("s", 1_000_000), ("min", 60_000_000), ("h", 3_600_000_000)];
     let exact = || {

@@ -6,7 +6,6 @@ mod options;
 mod source;
 mod target;
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -15,13 +14,13 @@ use puce_vm::image::ImportRow;
 use puce_vm::{Image, LoadError, signature_hash};
 
 pub use debug::DebugInfo;
-pub use entry::{Entry, microseconds};
+pub use entry::{Entry, time};
 pub use options::{MessageFormat, Options, colour};
 pub use source::{Source, load_import};
 pub use target::Target;
 
 use crate::run::Fault;
-use crate::{Context, Error, Result, files};
+use crate::{Context, Error, Result, files, note};
 
 /// A compiled script.
 #[derive(Clone, Debug)]
@@ -45,7 +44,7 @@ impl Script {
         let map = map_path(path);
         let debug = map.exists().then(|| DebugInfo::decode(&files::read(&map)?, checksum));
         let debug = debug.transpose().unwrap_or_else(|why| {
-            let _ = writeln!(io::stderr(), "warning: ignoring {}: {why}", map.display());
+            note(format_args!("warning: ignoring {}: {why}", map.display()));
             None
         });
         Ok(Self { image: image.into(), signature: signature.copied(), debug, target })
@@ -74,6 +73,13 @@ impl Script {
         Image::parse(&self.image).map_err(|error| self.load_error(error))
     }
 
+    /// The signature hashes of the firmware's functions that it needs.
+    pub fn imports(&self) -> Result<impl Iterator<Item = u32>> {
+        Ok(ImportRow::table(self.parsed()?.body.imports)
+            .iter()
+            .map(|row| ImportRow::read(row).hash))
+    }
+
     /// The bytes of RAM that it needs. With recursion it uses all that it is lent.
     pub fn ram(&self) -> Result<usize> {
         self.parsed()?.body.ram_bytes().map_err(|error| self.load_error(error))
@@ -95,10 +101,8 @@ impl Script {
         if self.target.board.is_none() && self.target.firmware.is_none() {
             return Ok(());
         }
-        let offered: Vec<_> = self.target.signatures().iter().map(|f| signature_hash(f)).collect();
-        let rows = ImportRow::table(self.parsed()?.body.imports);
-        match rows.iter().map(|row| ImportRow::read(row).hash).find(|hash| !offered.contains(hash))
-        {
+        let offered = self.target.functions();
+        match self.imports()?.find(|hash| !offered.contains(hash)) {
             Some(hash) => Err(self.load_error(LoadError::MissingFunction(hash))),
             None => Ok(()),
         }

@@ -76,6 +76,17 @@ impl Options {
         Target::new(self.board.or(project.board), firmware.as_deref())
     }
 
+    /// The board that `--qemu` means, with or without a name after it.
+    pub fn emulated(&self, named: Option<&'static Board>) -> Result<&'static Board> {
+        if named.zip(self.board).is_some_and(|(a, b)| a.name != b.name) {
+            return Err(Error::Usage("--qemu and --board name different boards".into()));
+        }
+        let board = named.or(self.board).or(self.project()?.board).ok_or_else(|| {
+            Error::Usage("running under QEMU needs a board; `puce boards` lists them".into())
+        })?;
+        board.emulated().map(|_| board)
+    }
+
     /// Whether the script is an image, by its extension.
     pub fn is_image(&self) -> Result<bool> {
         Ok(self.path()?.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pbc")))

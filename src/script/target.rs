@@ -70,6 +70,11 @@ impl Target {
         program.into_iter().flat_map(|program| program.imports).map(|f| f.canonical).collect()
     }
 
+    /// The hashes of those signatures, by which an image names what it needs.
+    pub fn functions(&self) -> Vec<u32> {
+        self.signatures().iter().map(|signature| puce_vm::signature_hash(signature)).collect()
+    }
+
     /// The ELF file of the firmware that runs on `board`.
     pub fn elf(&self, board: &Board) -> Result<PathBuf> {
         self.firmware.clone().map_or_else(|| stock::firmware(board), Ok)

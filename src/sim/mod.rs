@@ -14,7 +14,6 @@ mod waveform;
 mod wires;
 mod world;
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 pub use run::{load, run, wiring};
@@ -22,7 +21,8 @@ pub use session::{Ending, Engine, Session};
 pub use simulator::Simulator;
 pub use world::Wiring;
 
-use crate::{Result, files};
+use crate::script::MessageFormat;
+use crate::{Result, files, note};
 
 /// How to simulate.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -40,9 +40,20 @@ pub struct Options {
     /// Draw pins, PWM, ADC and buses as a timing diagram
     #[arg(long, value_name = "OUT.svg")]
     pub plot: Option<PathBuf>,
+    /// How to write the scenario's compile errors.
+    #[arg(skip)]
+    pub message_format: MessageFormat,
 }
 
 impl Options {
+    /// Refuses a trace or a plot that could not be written, or would destroy another file.
+    pub fn check_outputs(&self) -> Result {
+        self.trace
+            .iter()
+            .try_for_each(|path| files::check_output(path, "vcd", &[b"$timescale"]))?;
+        self.plot.iter().try_for_each(|path| files::check_output(path, "svg", &[b"<svg"]))
+    }
+
     /// A fresh chip, watched as these options ask.
     pub fn session<'a>(&self, wiring: &'static Wiring) -> Session<'a> {
         let mut session = Session::new(wiring);
@@ -58,7 +69,7 @@ impl Options {
     pub fn finish(&self, session: &Session<'_>, title: &str) -> Result {
         let end = session.simulator.time();
         if let Some(view) = &session.view {
-            let _ = io::stderr().write_all(view.summary(end).as_bytes());
+            view.summary(end).lines().for_each(note);
         }
         if let Some((path, trace)) = self.trace.as_ref().zip(session.trace.as_ref()) {
             let mut text = Vec::new();

@@ -25,27 +25,16 @@ pub fn run(
     engine: Option<Engine<'_>>,
     out: &mut dyn Write,
 ) -> Result<Outcome> {
-    let scenario = options.scenario.as_deref().map(compile_scenario).transpose()?;
+    let scenario = options.scenario.as_deref();
+    let scenario = scenario.map(|it| compile_scenario(it, options.message_format)).transpose()?;
     let (mut ram, mut scenario_ram) = (Vec::new(), Vec::new());
     let mut vm = load(script, &mut ram)?;
     let mut scenario_vm = scenario.as_ref().map(|it| load(it, &mut scenario_ram)).transpose()?;
 
-    let outputs: Vec<_> = options.trace.iter().chain(&options.plot).collect();
-    let inputs: Vec<_> = [script].into_iter().chain(&scenario).flat_map(source_names).collect();
-    for output in &outputs {
-        let is_input = |place| {
-            inputs.iter().any(|it| Path::new(it).canonicalize().is_ok_and(|it| it == place))
-        };
-        if output.canonicalize().is_ok_and(is_input) {
-            return Err(Error::Usage(format!(
-                "{} is a source, not a place for output",
-                output.display()
-            )));
-        }
-    }
+    options.check_outputs()?;
     // Ctrl-C is how an endless script ends, and must not cost its trace.
     let interrupt = Arc::new(AtomicBool::new(false));
-    if !outputs.is_empty() {
+    if options.trace.is_some() || options.plot.is_some() {
         signal_hook::flag::register(SIGINT, interrupt.clone()).context("cannot catch Ctrl-C")?;
     }
 
@@ -53,7 +42,8 @@ pub fn run(
     session.engine = engine.map(|engine| engine as Engine<'_>);
     session.interrupt = Some(&interrupt);
     let ending = session.play(&mut vm, scenario_vm.as_mut(), request, out);
-    let title = source_names(script).next().and_then(|name| Path::new(name).file_name());
+    let main = script.debug.as_ref().and_then(|debug| debug.sources.files().next());
+    let title = main.and_then(|(_, file)| Path::new(file.name()).file_name());
     options.finish(&session, &title.unwrap_or_default().to_string_lossy())?;
     match ending? {
         Ending::Script(outcome) => Ok(outcome),
@@ -90,13 +80,8 @@ pub fn wiring(target: &Target) -> &'static Wiring {
     stock.map_or(&Wiring::ALL, |board| &board.wiring)
 }
 
-fn compile_scenario(path: &Path) -> Result<Script> {
+fn compile_scenario(path: &Path, format: MessageFormat) -> Result<Script> {
     let mut source = Source::read(path, Target::stock(None), Level::Speed)?;
     source.options.interface += &std::mem::take(&mut source.options.test_interface);
-    source.compile(MessageFormat::Human)
-}
-
-/// The script's own file, then those that it imports.
-fn source_names(script: &Script) -> impl Iterator<Item = &str> {
-    script.debug.iter().flat_map(|debug| debug.sources.files()).map(|(_, file)| file.name())
+    source.compile(format)
 }

@@ -12,7 +12,7 @@ use super::trace::Trace;
 use super::view::View;
 use super::world::{Output, Wiring};
 use crate::run::{Fault, Outcome, Request};
-use crate::{Error, Result};
+use crate::{Error, Result, note};
 
 /// Runs a script for some fuel: [`Vm::run`], or a back end that stands in for it.
 pub type Engine<'a> = &'a mut dyn FnMut(&mut Vm<'_, Simulator>, &mut Simulator, u32) -> Status;
@@ -208,8 +208,7 @@ impl Session<'_> {
                 Output::Event(event) => {
                     if let Some(line) = self.view.as_mut().and_then(|view| view.line(&event)) {
                         out.flush()?;
-                        // The script goes on even if nobody watches.
-                        let _ = writeln!(std::io::stderr(), "{line}");
+                        note(line);
                     }
                     if let Some(trace) = &mut self.trace {
                         trace.push(event);

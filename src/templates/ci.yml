@@ -20,4 +20,4 @@ jobs:
         run: cargo install --locked --no-default-features --git "$PUCE_GIT" puce
       - run: puce fmt --check
       - run: puce test
-      - run: puce test --qemu mps2-an386
+      - run: puce test --qemu

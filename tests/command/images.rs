@@ -63,10 +63,8 @@ fn a_function_that_the_firmware_lacks_is_named() {
 }
 
 #[test]
-fn building_never_overwrites_a_source_or_a_good_image() {
+fn a_failed_build_keeps_the_last_image() {
     let folder = built("print(1)");
-    folder.puce("build a.puce -o ./a.puce").says(2, &["is a source"]);
-    assert_eq!(folder.read("a.puce"), b"print(1)");
     folder.write("a.puce", "print(");
     folder.puce("build a.puce").says(1, &[]);
     assert_eq!(folder.puce("run a.pbc").succeeds(), "1\n");
@@ -76,4 +74,25 @@ fn building_never_overwrites_a_source_or_a_good_image() {
 fn an_image_does_not_depend_on_how_its_source_was_saved() {
     let plain = built("var a = 1\nprint(a, \"é\")\n").read("a.pbc");
     assert_eq!(built("\u{feff}var a = 1\r\n\tprint(a, \"é\")").read("a.pbc"), plain);
+}
+
+#[test]
+fn output_overwrites_only_its_own_kind() {
+    let folder = Folder::with_script("gpio.output(1)");
+    folder.write("b.puce", "print(2)");
+    folder.puce("keygen").says(0, &[]);
+    for (command, own) in [("build -o", "image"), ("run --trace", "trace"), ("run --plot", "plot")]
+    {
+        for other in ["./a.puce", "b.puce", "puce.key"] {
+            let before = folder.read(other);
+            folder.puce(&format!("{command} {other} a.puce")).says(2, &["exists already"]);
+            assert_eq!(folder.read(other), before);
+        }
+        for _ in 0..2 {
+            folder.puce(&format!("{command} {own} a.puce")).says(0, &[]);
+        }
+        let ran = folder.puce(&format!("{command} absent/{own} b.puce"));
+        assert_eq!(ran.out, "");
+        ran.says(1, &["cannot write absent/"]);
+    }
 }

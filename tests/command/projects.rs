@@ -9,9 +9,10 @@ fn a_new_project_needs_no_arguments() {
     let simulated = folder.puce("run").succeeds();
     assert!(simulated.starts_with("0 s: 18.0 °C, heating: true\n"), "{simulated}");
     assert_eq!(folder.puce("run --qemu").succeeds(), simulated);
-    for command in ["test", "test --qemu mps2-an386"] {
+    for command in ["test", "test --qemu", "test --qemu mps2-an386"] {
         assert!(folder.puce(command).succeeds().contains("1 passed"));
     }
+    folder.puce("test heater").says(1, &["puce test . NAME"]);
     folder.puce("fmt --check").says(0, &[]);
     let below = folder.command("build").current_dir(folder.path(".github")).output().unwrap();
     Ran::from(below).says(0, &["../main.pbc"]);

@@ -86,12 +86,14 @@ fn a_script_must_fit_its_board() {
 
 #[test]
 fn messages_can_be_json() {
-    let ran =
-        Folder::with_script("print(x)\nprint(y)\n").puce("check a.puce --message-format json");
-    let parse = |line| serde_json::from_str::<serde_json::Value>(line).unwrap();
-    let messages: Vec<_> = ran.err.lines().map(parse).collect();
-    assert_eq!(messages.len(), 2);
-    ran.says(1, &[]);
+    let folder = Folder::with_script("print(x)\nprint(y)\n");
+    folder.write("b.puce", "print(1)");
+    for command in ["check a.puce", "run b.puce --scenario a.puce"] {
+        let ran = folder.puce(&format!("{command} --message-format json"));
+        let parse = |line| serde_json::from_str::<serde_json::Value>(line).unwrap();
+        assert_eq!(ran.err.lines().map(parse).collect::<Vec<_>>().len(), 2);
+        ran.says(1, &[]);
+    }
 }
 
 #[test]
@@ -136,5 +138,15 @@ fn a_closed_pipe_ends_an_endless_script_quietly() {
         let ran = Ran::from(child.wait_with_output().unwrap());
         assert!(!ran.err.contains("error"), "{ran:?}");
         ran.says(0, &[]);
+    }
+}
+
+#[test]
+fn a_closed_standard_error_changes_no_status() {
+    let folder = Folder::with_script("fail(\"no\")");
+    for (arguments, status) in [("new project", 0), ("run a.puce --profile", 3)] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        assert_eq!(folder.command(arguments).stderr(writer).status().unwrap().code(), Some(status));
     }
 }

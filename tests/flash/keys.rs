@@ -84,3 +84,28 @@ fn a_built_image_can_be_signed_and_still_runs_on_the_desktop() {
     assert_eq!(signature::verify(&public, signature::proof(&signed).as_ref()), Ok(()));
     assert_eq!(puce(folder, "run a.pbc"), (0, "7\n".into()));
 }
+
+#[test]
+fn a_private_key_in_the_wrong_place_is_not_shown() {
+    let folder = TempDir::new().unwrap();
+    test_key(folder.path());
+    fs::write(folder.path().join("a.puce"), "print(7)").unwrap();
+    let mistakes = ["check right.key", "build --key a.puce right.key", "interface right.key"];
+    for command in mistakes.into_iter().chain(["build a.puce", "build --help", "flash --help"]) {
+        let mut puce = Command::new(env!("CARGO_BIN_EXE_puce"));
+        puce.args(command.split(' ')).env("PUCE_KEY", TEST_KEY).current_dir(&folder);
+        let output = puce.output().unwrap();
+        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(said.contains("--key") && !said.contains("BAQEB"), "{command}: {said}");
+    }
+}
+
+#[test]
+fn a_firmware_with_a_key_runs_no_unsigned_job() {
+    let folder = TempDir::new().unwrap();
+    let folder = folder.path();
+    fs::copy(crate::rig::firmware(Some(test_key(folder).public())), folder.join("fw.elf")).unwrap();
+    fs::write(folder.join("a.puce"), "print(7)").unwrap();
+    let (status, said) = puce(folder, "run a.puce --qemu microbit --firmware fw.elf");
+    assert!(status == 1 && said.contains("only the signed scripts"), "{said}");
+}

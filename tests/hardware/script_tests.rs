@@ -68,3 +68,12 @@ fn under_qemu_tests_that_need_the_simulator_are_ignored() {
     assert_has(&ran.out, "main.puce:4:");
     assert_has(&ran.out, "1 passed; 1 failed; 1 ignored;");
 }
+
+#[test]
+fn a_function_of_the_firmware_stops_only_the_tests_that_need_it() {
+    let script =
+        "extern fn beep()\ntest \"quiet\" { assert(!sim.pin(1)) }\ntest \"loud\" { beep() }";
+    let ran = Folder::new(script).puce("test");
+    assert_has(ran.exits(1), "test quiet ... ok");
+    assert_has(&ran.err, "`beep()`");
+}

@@ -152,13 +152,6 @@ fn a_plot_keeps_text_as_text_and_stays_small() {
 }
 
 #[test]
-fn a_trace_never_overwrites_the_script() {
-    let folder = Folder::new(BLINK);
-    folder.puce("run main.puce --for 1s --trace ./main.puce").exits(2);
-    assert_eq!(folder.read("main.puce"), BLINK);
-}
-
-#[test]
 fn real_time_is_not_skipped() {
     let start = Instant::now();
     Folder::new("sleep(1h)").puce("run main.puce --realtime --for 300ms").exits(0);

@@ -8,7 +8,7 @@ use puce_vm::{StartError, Status, Vm};
 use semihosting::io::{Stdout, Write};
 
 use crate::job::{Job, MAGIC};
-use crate::{Board, report, wake_time};
+use crate::{Board, report, resident, wake_time};
 
 /// The job in flash, if there is one. Only then is there a host to answer semihosting calls.
 pub fn job() -> Option<Job<'static>> {
@@ -53,6 +53,10 @@ pub fn exit(status: i32) -> ! {
 /// Carries out the job and reports how it went.
 pub(crate) fn run<B: Board>(board: &mut B, ram: &mut [u32], job: &Job<'_>) -> ! {
     println!("puce.started");
+    if resident::HAS_KEY {
+        report::refused("it has a key, and runs only the signed scripts in its slots");
+        exit(0);
+    }
     match Vm::load(job.image, ram, B::FUNCTIONS) {
         Ok(mut vm) => {
             let (ending, busy) = drive(&mut vm, board, job);
