@@ -92,7 +92,7 @@ impl Emulator {
     ) -> Result<Self> {
         let elf = files::read(firmware)?;
         let job = encode_job(image, request)?;
-        let address = job_address(&elf, job.len()).context(firmware.display())?;
+        let address = job_address(firmware, &elf, job.len())?;
         let decoder = Decoder::new(&elf)?;
         let temporary = || -> io::Result<_> {
             let mut file = NamedTempFile::new()?;
@@ -207,12 +207,14 @@ fn encode_job(image: &[u8], request: &Request) -> Result<Vec<u8>> {
 }
 
 /// Where the firmware looks for a job, if it has room for one of this size.
-fn job_address(elf: &[u8], size: usize) -> Result<u64> {
-    let elf = object::File::parse(elf).context("not an ELF file")?;
+fn job_address(path: &Path, elf: &[u8], size: usize) -> Result<u64> {
+    let path = path.display();
+    let elf = object::File::parse(elf).context(format_args!("{path} is not an ELF file"))?;
     let address = |name| {
         let symbol = elf.symbol_by_name(name).map(|symbol| symbol.address());
         symbol.ok_or_else(|| {
-            Error::refused("only a firmware built on puce-runtime runs under `puce`")
+            Error::refused(format!("{path} is not built on puce-runtime, which `--qemu` needs"))
+                .with_remedy("start QEMU yourself, or begin with `puce new NAME --with-firmware`")
         })
     };
     let start = address("_puce_scripts_start")?;

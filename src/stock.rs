@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -108,6 +109,10 @@ fn build(board: &Board, key: Option<[u8; 32]>, cache: &Path) -> Result<PathBuf> 
     }
     // These are meant for the user's own code, most likely for the desktop.
     cargo.env_remove("RUSTFLAGS").env_remove("CARGO_ENCODED_RUSTFLAGS");
+    if io::stderr().is_terminal() {
+        // It takes a minute, so someone who is watching gets cargo's progress.
+        cargo.stderr(Stdio::inherit());
+    }
     executable(cargo.arg("--target-dir").arg(cache.join("target")))
 }
 

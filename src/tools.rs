@@ -14,7 +14,7 @@ pub fn run(command: &mut Command, remedy: &str) -> Result<String> {
     let output = command.output().map_err(|error| cannot_start(command, &error, remedy))?;
     if !output.status.success() {
         let (program, log) = (command.get_program(), String::from_utf8_lossy(&output.stderr));
-        return Err(Error::refused(format!("{} failed:\n{}", program.display(), log.trim_end())));
+        return Err(Error::refused(format!("{} failed\n{log}", program.display()).trim_end()));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::process::Command;
 
 use crate::board::BOARDS;
-use crate::{Error, Result, tools};
+use crate::{Error, Result, flash, tools};
 
 /// Check for QEMU, Rust targets, a C compiler and debug probes
 #[derive(clap::Args)]
@@ -39,7 +39,7 @@ impl Args {
         }
         let remedy = "run `sudo apt-get install gcc`, or your system's equivalent";
         healthy &= show("--native", version("cc", remedy))?;
-        show("flashing", probes())?;
+        show("flashing", flash::probes())?;
         if healthy { Ok(()) } else { Err(Error::Reported) }
     }
 }
@@ -60,21 +60,4 @@ fn show(purpose: &str, finding: Result<String>) -> io::Result<bool> {
 fn version(program: &str, remedy: &str) -> Result<String> {
     let text = tools::run(Command::new(program).arg("--version"), remedy)?;
     Ok(text.lines().next().unwrap_or(program).to_owned())
-}
-
-#[cfg(feature = "probe")]
-fn probes() -> Result<String> {
-    let probes = probe_rs::probe::list::Lister::new().list_all();
-    if probes.is_empty() {
-        return Err(Error::refused("no debug probe is plugged in").with_remedy(
-            "plug one in (on Linux it needs probe-rs's udev rules), or use `puce flash --port`",
-        ));
-    }
-    Ok(probes.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "))
-}
-
-#[cfg(not(feature = "probe"))]
-fn probes() -> Result<String> {
-    Err(Error::refused("this `puce` was built without support for debug probes")
-        .with_remedy("install it with its default features, or use `puce flash --port`"))
 }

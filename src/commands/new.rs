@@ -34,6 +34,11 @@ path = "src/main.rs"
 test = false
 bench = false
 
+# Without these, a debug build would not fit a small chip.
+[profile.dev]
+opt-level = "s"
+package."*" = { debug-assertions = false, overflow-checks = false }
+
 # Puce's own crates, as the `puce` that made this project had them.
 [workspace]
 exclude = ["puce"]

@@ -165,6 +165,5 @@ fn by_probe(link: &Link, target: &Target, wish: &Wish, desk: &mut Desk<'_>) -> R
 
 #[cfg(not(feature = "probe"))]
 fn by_probe(_: &Link, _: &Target, _: &Wish, _: &mut Desk<'_>) -> Result<Connection> {
-    Err(Error::refused("this `puce` was built without support for debug probes")
-        .with_remedy("install it with its default features, or use --port DEVICE"))
+    super::probes()
 }

@@ -198,6 +198,20 @@ impl Monitor {
     }
 }
 
+/// The names of the debug probes that are plugged in, if any are.
+#[cfg(feature = "probe")]
+pub fn probes() -> Result<String> {
+    let names: Vec<_> = Probes::new().list_all().iter().map(ToString::to_string).collect();
+    if names.is_empty() { Err(probe::none_connected()) } else { Ok(names.join("; ")) }
+}
+
+/// Says that this build has no support for debug probes.
+#[cfg(not(feature = "probe"))]
+pub fn probes<T>() -> Result<T> {
+    Err(Error::refused("this `puce` was built without support for debug probes")
+        .with_remedy("install it with its default features, or flash with --port DEVICE"))
+}
+
 fn is_past(deadline: Option<Instant>) -> bool {
     deadline.is_some_and(|deadline| Instant::now() >= deadline)
 }

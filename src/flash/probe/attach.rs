@@ -50,8 +50,7 @@ fn open(wanted: Option<&str>, probes: &Lister) -> Result<Probe> {
         lines.collect::<String>()
     };
     match &probes.list_with_access(selector.as_ref())[..] {
-        [] if choices().is_empty() => Err(Error::refused("no debug probe is connected")
-            .with_remedy("plug the board in with a cable that carries data, or use --port DEVICE")),
+        [] if choices().is_empty() => Err(none_connected()),
         [] => Err(Error::refused(format_args!("no probe is {}", wanted.unwrap_or_default()))
             .with_remedy(format_args!("choose one of these:{}", choices()))),
         [only] if only.accessibility == Accessibility::PermissionDenied => {
@@ -65,6 +64,13 @@ fn open(wanted: Option<&str>, probes: &Lister) -> Result<Probe> {
         several => Err(Error::refused(format_args!("{} probes are connected", several.len()))
             .with_remedy(format_args!("choose one, or set PROBE_RS_PROBE:{}", choices()))),
     }
+}
+
+/// The refusal for a machine with no probe.
+pub fn none_connected() -> Error {
+    Error::refused("no debug probe is connected").with_remedy(
+        "plug the board in with a cable that carries data, or flash with --port DEVICE",
+    )
 }
 
 fn cannot_attach(error: &probe_rs::Error) -> Error {

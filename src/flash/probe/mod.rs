@@ -16,6 +16,7 @@ use probe_rs::{MemoryInterface, Session};
 use puce_update::protocol::Description;
 use puce_update::{Config, Entry, Slots, State};
 
+pub use self::attach::none_connected;
 use self::attach::{failure, lost, wrong_chip};
 use self::staged::{Pages, Plan, Staged};
 use super::elf::Elf;
