@@ -56,7 +56,7 @@ fn shortest_floats() {
 
 #[test]
 fn floats_with_decimals() {
-    check_like_rust!("float", floats(500), float_cells, "": ".0" ".2" "+09.3" ".30" ".0e" "<16.7E");
+    check_like_rust!("float", floats(500), float_cells, "": ".0" ".2" "+09.3" ".30" ".0e" ".3e" "<16.7E" ".8e" ".9e");
 }
 
 #[test]
