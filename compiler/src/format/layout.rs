@@ -132,7 +132,9 @@ impl Layout<'_, '_> {
         self.writer.token(self.writer.source(token.span), token.span, place);
 
         let level = self.writer.level();
-        if starts_entry || matches!(token.kind, Kind::If | Kind::Match | Kind::Try) {
+        let follows_else = self.previous.is_some_and(|it| it.kind == Kind::Else);
+        if starts_entry || matches!(token.kind, Kind::If | Kind::Match | Kind::Try) && !follows_else
+        {
             self.group.header_level = level;
         }
         self.after_block =

@@ -46,6 +46,7 @@ fn braces_with_a_line_break_open_fully() {
 fn rows_and_continued_lines_stay_as_chosen() {
     assert_formats("const T = [1, 2,\n3, 4]", "const T = [\n    1, 2,\n    3, 4,\n]\n");
     assert_formats("if a &&\nb {\nc = 1 +\n2\n}", "if a &&\n    b {\n    c = 1 +\n        2\n}\n");
+    assert_formats("if a &&\nb {} else if c {\nd\n}", "if a &&\n    b {} else if c {\n    d\n}\n");
     assert_formats("f(P {\nx: (1\n+ 2)})", "f(P {\n    x: (1\n        + 2),\n})\n");
 }
 
