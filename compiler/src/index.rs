@@ -41,6 +41,8 @@ pub struct Definition {
     pub span: Option<Span>,
     /// Its type, or a function's signature with names: `(pin: int) -> bool`.
     pub detail: String,
+    /// The value of a variant, or of a constant that is a number or a duration.
+    pub value: Option<String>,
     /// A function's parameters as they are in `detail`, without `self`.
     pub parameters: Vec<String>,
     /// Its doc comment.
@@ -110,12 +112,23 @@ pub enum Storage {
 /// A place where a member's name stands or could stand.
 #[derive(Clone, Debug)]
 pub struct Member {
-    /// The name; empty if it is missing.
+    /// The name, which is empty if it is missing; in a struct literal, the room for one.
     pub span: Span,
     /// The modules, types or families of built-in methods that it may come from.
     pub owners: Vec<DefinitionId>,
-    /// Whether a value is before the dot, rather than the name of a module or a type.
-    pub of_value: bool,
+    /// Which of their members may stand there.
+    pub offer: Offer,
+}
+
+/// Which members of a module or a type may stand at a place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Offer {
+    /// After its own name: all but fields and methods.
+    Items,
+    /// After a value: fields and methods.
+    OfValue,
+    /// In a struct literal: fields.
+    Fields,
 }
 
 /// A file, a function or a block.
@@ -135,9 +148,14 @@ impl Index {
     /// What may stand at `member`.
     pub fn candidates<'a>(&'a self, member: &'a Member) -> impl Iterator<Item = DefinitionId> + 'a {
         let fits = |definition: &Definition| {
+            let is_offered = match definition.kind {
+                Kind::Field => member.offer != Offer::Items,
+                Kind::Method => member.offer == Offer::OfValue,
+                _ => member.offer == Offer::Items,
+            };
             definition.public
                 && definition.parent.is_some_and(|parent| member.owners.contains(&parent))
-                && matches!(definition.kind, Kind::Field | Kind::Method) == member.of_value
+                && is_offered
         };
         (0..self.definitions.len()).map(DefinitionId).filter(move |id| fits(&self[*id]))
     }
@@ -151,6 +169,7 @@ impl Definition {
             kind,
             span: None,
             detail: String::new(),
+            value: None,
             parameters: Vec::new(),
             doc: String::new(),
             visible: Visible::AsMember,

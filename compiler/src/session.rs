@@ -25,6 +25,8 @@ pub struct Session {
     kept: Vec<Kept>,
     /// The files that they import, as they were then.
     files: HashMap<String, String>,
+    /// The results of their constants, which may have taken long to compute.
+    constants: Vec<Value>,
     globals: Vec<Saved>,
     entries: usize,
 }
@@ -62,6 +64,7 @@ pub struct Step {
     entry: Kept,
     file: FileId,
     imported: HashMap<String, String>,
+    constants: Vec<Value>,
     declares: bool,
     /// The script's globals, and then one that counts the statements that have finished.
     globals: Vec<Global>,
@@ -87,6 +90,7 @@ impl Session {
             options,
             kept: Vec::new(),
             files: HashMap::new(),
+            constants: Vec::new(),
             globals: Vec::new(),
             entries: 0,
         }
@@ -112,8 +116,10 @@ impl Session {
             Some(text) => Ok(text.clone()),
             None => loader(path).inspect(|text| _ = imported.insert(path.to_owned(), text.clone())),
         };
+        let mut constants = self.constants.clone();
+        let input = Input::Session(&entries, &mut constants);
         let Checked { sources, mut diagnostics, index, program } =
-            check_input(sources, Input::Session(&entries), &self.options, &mut load);
+            check_input(sources, input, &self.options, &mut load);
         let declares = index
             .definitions
             .iter()
@@ -133,6 +139,7 @@ impl Session {
                 entry,
                 file,
                 imported,
+                constants,
                 declares,
                 globals: program.globals,
                 statements,
@@ -211,6 +218,7 @@ impl Session {
                 ..step.entry
             });
             self.files.extend(step.imported);
+            self.constants = step.constants;
         } else {
             step.globals.truncate(self.globals.len());
         }

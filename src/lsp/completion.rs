@@ -27,13 +27,14 @@ pub fn complete(workspace: &mut Workspace, params: &Params) -> Reply {
             cursor.follows() == Some(Dot) && gap.is_some_and(|gap| gap.trim_start().is_empty());
         name.file == at.file && (name.touches(at.start) || is_ahead)
     };
-    let items =
-        match (index.members.iter().find(|member| is_at_cursor(member.span)), cursor.follows()) {
-            _ if cursor.is_in_prose => Vec::new(),
-            (Some(member), _) => index.candidates(member).map(|id| item(&index[id])).collect(),
-            (None, Some(Dot | Let | Var | Const | Fn | Struct | Enum | For | Import)) => Vec::new(),
-            (None, _) => words(&analysis, at),
-        };
+    let wants_value = matches!(cursor.follows(), Some(Colon | Operator(_)));
+    let member = index.members.iter().find(|member| !wants_value && is_at_cursor(member.span));
+    let items = match (member, cursor.follows()) {
+        _ if cursor.is_in_prose => Vec::new(),
+        (Some(member), _) => index.candidates(member).map(|id| item(&index[id])).collect(),
+        (None, Some(Dot | Let | Var | Const | Fn | Struct | Enum | For | Import)) => Vec::new(),
+        (None, _) => words(&analysis, at),
+    };
     Ok(items.into())
 }
 

@@ -24,14 +24,15 @@ pub fn full_name(index: &Index, definition: &Definition) -> String {
 fn declaration(index: &Index, definition: &Definition) -> String {
     let (name, detail) = (full_name(index, definition), &definition.detail);
     let typed = if detail.is_empty() { name.clone() } else { format!("{name}: {detail}") };
+    let value = definition.value.as_ref().map_or(String::new(), |value| format!(" = {value}"));
     match definition.kind {
         Kind::Function | Kind::Method => format!("fn {name}{detail}"),
         Kind::Task => format!("task {name}{detail}"),
-        Kind::Const => format!("const {typed}"),
+        Kind::Const => format!("const {typed}{value}"),
         Kind::Let => format!("let {typed}"),
         Kind::Var => format!("var {typed}"),
         Kind::Parameter | Kind::Field => typed,
-        Kind::Variant | Kind::Type => name,
+        Kind::Variant | Kind::Type => name + &value,
         Kind::Module | Kind::Struct | Kind::Enum => format!("{} {name}", definition.kind.noun()),
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use puce_compiler::source::{SourceFile, Span};
+use puce_compiler::source::{self, SourceFile, Span};
 use serde::{Deserialize, Serialize};
 
 /// The fields that the server reads, of any message about a document.
@@ -58,9 +58,12 @@ impl Params {
 
 impl Position {
     fn of(file: &SourceFile, offset: u32) -> Position {
-        let line = file.position(offset).line;
+        let source::Position { line, column } = file.position(offset);
         let before = &file.text()[file.line_range(line).start..offset as usize];
-        Position { line: line - 1, character: before.encode_utf16().count() as u32 }
+        // Counting costs as much as the line is long, and ASCII needs none.
+        let is_ascii = before.len() == column as usize - 1;
+        let units = if is_ascii { before.len() } else { before.encode_utf16().count() };
+        Position { line: line - 1, character: units as u32 }
     }
 
     /// The offset in `text`. A position past the end of its line, or of the text, is that end.

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, IsTerminal, Stdin};
 use std::path::PathBuf;
 
 use puce_compiler::source::decode;
-use puce_compiler::syntax::is_incomplete;
+use puce_compiler::syntax::Prompt;
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
@@ -53,29 +53,28 @@ impl Input {
 }
 
 fn edit(editor: &mut DefaultEditor) -> Result<Option<String>> {
-    let mut lines: Vec<String> = Vec::new();
+    let (mut lines, mut prompt) = (Vec::new(), Prompt::default());
     loop {
         match editor.readline(if lines.is_empty() { "> " } else { ". " }) {
-            Ok(line) => lines.push(line),
-            Err(ReadlineError::Interrupted) => {
-                lines.clear();
-                continue;
+            Ok(line) => {
+                let wants_more = prompt.wants_more_after(&format!("{line}\n"));
+                lines.push(line);
+                if !wants_more {
+                    return Ok(Some(lines.join("\n")));
+                }
             }
+            Err(ReadlineError::Interrupted) => (lines, prompt) = Default::default(),
             Err(ReadlineError::Eof) => return Ok((!lines.is_empty()).then(|| lines.join("\n"))),
             Err(error) => return Err(error).context("cannot read the terminal"),
-        }
-        let entry = lines.join("\n");
-        if !is_incomplete(&entry) {
-            return Ok(Some(entry));
         }
     }
 }
 
 fn read(reader: &mut BufReader<Stdin>) -> io::Result<Vec<u8>> {
-    let mut entry = Vec::new();
-    while reader.read_until(b'\n', &mut entry)? > 0 {
-        let text = String::from_utf8_lossy(&entry);
-        if !is_incomplete(text.trim_start_matches('\u{FEFF}')) && !else_follows(&text, reader)? {
+    let (mut entry, mut prompt) = (Vec::new(), Prompt::default());
+    while let length @ 1.. = reader.read_until(b'\n', &mut entry)? {
+        let line = String::from_utf8_lossy(&entry[entry.len() - length..]);
+        if !prompt.wants_more_after(&line) && !else_follows(&entry, reader)? {
             break;
         }
     }
@@ -84,9 +83,9 @@ fn read(reader: &mut BufReader<Stdin>) -> io::Result<Vec<u8>> {
 
 /// Whether the next line goes on with an `else`. A program that drives the pipe may be waiting for
 /// an answer, so this waits for that line only after an `if` that has several lines already.
-fn else_follows(entry: &str, reader: &mut BufReader<Stdin>) -> io::Result<bool> {
-    let entry = entry.trim();
-    let next = if entry.starts_with("if ") && entry.contains('\n') {
+fn else_follows(entry: &[u8], reader: &mut BufReader<Stdin>) -> io::Result<bool> {
+    let entry = entry.trim_ascii();
+    let next = if entry.starts_with(b"if ") && entry.contains(&b'\n') {
         reader.fill_buf()?
     } else {
         reader.buffer()

@@ -59,6 +59,32 @@ fn a_later_declaration_shadows_an_earlier_one() {
 }
 
 #[test]
+fn a_later_method_shadows_an_earlier_one() {
+    let input = "struct P { x: int }\nvar p = P { x: 1 }\nimpl P { fn get(self) -> int { self.x } }\n\
+                 fn old() -> int { p.get() }\nimpl P { fn get(self) -> int { -self.x } }\n\
+                 print(old(), p.get())\n";
+    prints(input, "1 -1\n");
+}
+
+#[test]
+fn a_bare_integer_is_as_wide_as_it_needs() {
+    prints("0xFFFFFFFF\n1 << 40\n~0\n", "4294967295\n1099511627776\n-1\n");
+}
+
+#[test]
+fn computed_constants_keep_their_values() {
+    let input = "fn twice(n: int) -> int { n * 2 }\nconst A = twice(1)\nprint([7; twice(2)])\n\
+                 const WRONG = twice(3); nothing\nconst B = twice(A + 8)\nprint(A, B)\n";
+    assert_eq!(session(input).0, "[7, 7, 7, 7]\n2 20\n");
+}
+
+#[test]
+fn a_mistake_in_a_function_does_not_let_its_other_lines_run() {
+    let (out, err) = session("fn f() {\n    print('ab')\n    print(1)\n}\n2\n");
+    assert_eq!((out.as_str(), err.matches("error:").count()), ("2\n", 1), "{err}");
+}
+
+#[test]
 fn an_entry_may_have_several_lines() {
     prints(
         "fn f(n: int) -> int {\r\n  n +\r\n  1\r\n}\r\nif f(1) == 1 {\n  print(1)\n}\nelse {\n  print(2)\n}\n",

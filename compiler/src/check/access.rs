@@ -8,7 +8,7 @@ use super::names::{Meaning, Table};
 use super::types::function_type;
 use super::{Checker, counted, fold, literal, node, order, unknown};
 use crate::diagnostic::Diagnostic;
-use crate::index::{DefinitionId, Kind};
+use crate::index::{DefinitionId, Kind, Offer};
 use crate::source::Span;
 use crate::syntax::tree::{self, Name};
 use crate::typed::{Binary, Builtin, Expr, ExprKind, Type, Value};
@@ -64,7 +64,13 @@ impl<'a> Checker<'a> {
                 .related(declared, "only the outermost code can use this")
                 .hint("pass it as an argument, or give it a type that owns its contents, such as `string<32>`"),
             (Meaning::Global(global), _) => return node(ExprKind::Global(global), self.program[global].ty.clone(), span).into(),
-            (Meaning::Ahead, Role::Outermost) => order::too_early(name, span, declared),
+            (Meaning::Ahead, Role::Outermost) => {
+                let error = order::too_early(name, span, declared);
+                match self.hiding(name, Kind::Module).or_else(|| self.hiding(name, Kind::Function)) {
+                    Some(hint) => error.hint(hint),
+                    None => error,
+                }
+            }
             // Only a constant has a function checked this early, and it will refuse any global.
             (Meaning::Ahead, Role::Function(..)) => {
                 Diagnostic::error(format!("a function that computes a constant cannot use `{name}`"), span)
@@ -129,21 +135,38 @@ impl<'a> Checker<'a> {
             Entity::Named(id, Meaning::Type(ty @ Type::Struct(_)), _) => {
                 (*id, format!("`{ty}` has no function `{}`", name.text), vec![Table::Methods(*id)])
             }
+            Entity::Named(_, Meaning::Type(Type::Int(int)), _)
+                if matches!(&*name.text, "MIN" | "MAX") =>
+            {
+                let (ty, (least, most)) = (int.name(), int.range().into_inner());
+                let error = Diagnostic::error(format!("`{ty}` has no `{}`", name.text), span);
+                return self.refuse(error.hint(format!("it holds {least} to {most}"))).into();
+            }
             _ => {
                 let target = self.entity_value(target);
                 let target = self.require_value(target);
                 return self.field(target, name, span).into();
             }
         };
-        self.offer_members(name, vec![owner], false);
+        self.offer_members(name.span, vec![owner], Offer::Items);
         // What the library keeps to itself is none of a script's business.
         let is_shown =
             |id: &DefinitionId| self.index[*id].public || self.index[*id].scope.is_some();
         let Some(id) =
             tables.iter().find_map(|table| self.member(*table, &name.text)).filter(is_shown)
         else {
-            self.unknown_member(title, name, &tables);
-            return unknown(span).into();
+            let hint = match (self.index[owner].name.as_str(), name.text.as_str()) {
+                ("math", bare @ ("abs" | "min" | "max" | "clamp")) => {
+                    format!("write `{bare}` alone")
+                }
+                ("math", "log") => "the natural logarithm is `math.ln`".to_owned(),
+                ("math", "log10") => "write `math.ln(x) / math.ln(10)`".to_owned(),
+                _ => {
+                    self.unknown_member(title, name, &tables);
+                    return unknown(span).into();
+                }
+            };
+            return self.refuse(Diagnostic::error(title, name.span).hint(hint)).into();
         };
         self.refer(name, id);
         let definition = &self.index[id];
@@ -175,7 +198,7 @@ impl<'a> Checker<'a> {
             return unknown(span);
         }
         let owners = self.owners(&target.ty);
-        self.offer_members(name, owners.clone(), true);
+        self.offer_members(name.span, owners.clone(), Offer::OfValue);
         let fields: Vec<Table> = owners
             .iter()
             .filter(|_| !matches!(target.ty, Type::Enum(_)))
@@ -189,6 +212,10 @@ impl<'a> Checker<'a> {
                     name.span,
                 );
                 return self.refuse(error.hint(format!("call it: `{}(…)`", name.text)));
+            }
+            if target.ty == Type::Fault && name.text == "message" {
+                let error = Diagnostic::error("a caught error has no field `message`", name.span);
+                return self.refuse(error.hint("it prints as its message: `\"{error}\"`"));
             }
             let tables: Vec<Table> = fields.into_iter().chain(methods).collect();
             self.unknown_member(
@@ -288,7 +315,7 @@ impl<'a> Checker<'a> {
     ) -> Expr {
         let (target, ty) = self.sequence(target, "index");
         let index = self.expect(index, &Type::INT);
-        if ty == Type::Unknown {
+        if ty == Type::Unknown || index.ty == Type::Unknown {
             return unknown(span);
         }
         if let Some(at) = fold::integer(&index) {
@@ -310,7 +337,7 @@ impl<'a> Checker<'a> {
         inclusive: bool,
         span: Span,
     ) -> Expr {
-        let (target, item) = self.sequence(target, "slice");
+        let (target, _) = self.sequence(target, "slice");
         let start = start.map(|start| self.expect(start, &Type::INT));
         let end = end.map(|end| match self.expect(end, &Type::INT) {
             last if inclusive && last.ty == Type::INT => self.apply_binary(
@@ -322,9 +349,7 @@ impl<'a> Checker<'a> {
             ),
             end => end,
         });
-        if item == Type::Unknown {
-            return unknown(span);
-        }
+        let Some(ty) = target.ty.view() else { return unknown(span) };
         let length = self.known_length(&target);
         let from = start.as_ref().map_or(Some(0), fold::integer);
         let to = end.as_ref().map_or(length.map(|length| length as i64), fold::integer);
@@ -346,7 +371,6 @@ impl<'a> Checker<'a> {
                 );
             }
         }
-        let ty = if target.ty.is_text() { Type::Text } else { Type::View(item.into()) };
         node(ExprKind::Slice(Box::new(target), start.map(Box::new), end.map(Box::new)), ty, span)
     }
 }

@@ -7,7 +7,7 @@ use super::names::Table;
 use super::types::repeat;
 use super::{Checker, MAX_CONSTANT_BYTES, counted, listed, node, unknown};
 use crate::diagnostic::Diagnostic;
-use crate::index::DefinitionId;
+use crate::index::{DefinitionId, Offer};
 use crate::source::Span;
 use crate::syntax::tree::{self, Name};
 use crate::typed::{Expr, ExprKind, Type};
@@ -77,7 +77,7 @@ impl<'a> Checker<'a> {
                     let hint = (count < *room as usize).then(|| {
                         format!("`[x; {room}]` repeats a value, and a `list` may be partly full")
                     });
-                    self.report(Diagnostic { hint, ..Diagnostic::error(title, span) });
+                    self.report(Diagnostic::error(title, span).hint_if(hint));
                     return None;
                 }
                 ty.clone()
@@ -134,11 +134,17 @@ impl<'a> Checker<'a> {
             return unknown(span);
         };
         let owner = DefinitionId(definition.id);
+        let starts =
+            [path[path.len() - 1].span].into_iter().chain(written.iter().map(|it| it.value.span));
+        let ends = written.iter().map(|it| it.name.span.end).chain([span.end - 1]);
+        for (before, end) in starts.zip(ends) {
+            let room = Span { start: before.end + 1, end, ..span };
+            self.offer_members(room, vec![owner], Offer::Fields);
+        }
         let mut given: Vec<Option<Span>> = vec![None; definition.fields.len()];
         let mut fields = Vec::new();
         let mut is_sound = !self.has_syntax_error_in(span);
         for tree::FieldValue { name, value } in written {
-            self.offer_members(name, vec![owner], true);
             let Some(id) = self.member(Table::Items(owner), &name.text) else {
                 self.unknown_member(
                     format!("`{ty}` has no field `{}`", name.text),
@@ -178,10 +184,11 @@ impl<'a> Checker<'a> {
             }
         }
         if is_sound && !missing.is_empty() {
-            let error = Diagnostic::error(format!("this `{ty}` lacks {}", listed(&missing)), span);
-            self.report(error.hint(
-                "give every field that has no default; a default is declared as in `x: int = 0`",
-            ));
+            let error =
+                Diagnostic::error(format!("this `{ty}` lacks {}", listed(&missing, 8)), span);
+            self.report(error.hint(format!(
+                "give every field that has no default, such as `x: int = 0`; `var a: {ty}` needs none"
+            )));
         }
         if !is_sound
             || !missing.is_empty()

@@ -49,6 +49,7 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Expr {
         let lacks_else = otherwise.is_none() && !matches!(want, Want::Nothing | Want::Echo);
+        let is_aside = want.ty() == Some(&Type::Unknown);
         let want = match want {
             _ if lacks_else => Want::Echo,
             _ if otherwise.is_none() => Want::Nothing,
@@ -60,7 +61,7 @@ impl<'a> Checker<'a> {
             branches.push(self.block(&branch.body, "if", want));
         }
         branches.extend(otherwise.map(|block| self.block(block, "else", want)));
-        if lacks_else && self.has_syntax_error_on_line(span.at_end()) {
+        if lacks_else && (is_aside || self.has_syntax_error_on_line(span.at_end())) {
             return unknown(span);
         } else if lacks_else {
             let error = Diagnostic::error(

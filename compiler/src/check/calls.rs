@@ -5,7 +5,7 @@ use super::expr::Want;
 use super::names::{Meaning, Table};
 use super::{Checker, MAX_SPAWN_STACKS, counted, node, nothing, unknown};
 use crate::diagnostic::Diagnostic;
-use crate::index::{DefinitionId, Kind};
+use crate::index::{DefinitionId, Kind, Offer};
 use crate::source::Span;
 use crate::syntax::tree::{self, Name};
 use crate::typed::{Callee, Expr, ExprKind, Parameter, Signature, Type};
@@ -86,17 +86,8 @@ impl<'a> Checker<'a> {
                 let name = self.quote(callee.span, "this");
                 let error = Diagnostic::error(format!("`{name}` is not a function"), callee.span)
                     .label(format!("its type is `{ty}`"));
-                let hidden = self
-                    .enclosing_tables()
-                    .filter_map(|table| self.member(table, &name))
-                    .any(|id| self.index[id].kind == Kind::Function);
-                self.report(match ty.item() {
-                    _ if hidden => error.hint(
-                        "this variable hides the function of the same name; rename the variable",
-                    ),
-                    Some(_) => error.hint(format!("an item is `{name}[i]`")),
-                    None => error,
-                });
+                let hint = ty.item().map(|_| format!("an item is `{name}[i]`"));
+                self.report(error.hint_if(self.hiding(&name, Kind::Function).or(hint)));
             }
         }
         self.abandon(site)
@@ -130,6 +121,7 @@ impl<'a> Checker<'a> {
             return self.abandon(site);
         }
         let owners = self.owners(&receiver.ty);
+        self.offer_members(name.span, owners.clone(), Offer::OfValue);
         let tables: Vec<Table> = owners.iter().map(|owner| Table::Methods(*owner)).collect();
         let Some(id) = tables.iter().find_map(|table| self.member(*table, &name.text)) else {
             let is_field =
@@ -139,11 +131,9 @@ impl<'a> Checker<'a> {
                 let field = self.field(receiver, name, span);
                 return self.call_value(field, site);
             }
-            self.offer_members(name, owners, true);
             self.unknown_method(&receiver, name, &tables);
             return self.abandon(site);
         };
-        self.offer_members(name, owners, true);
         self.refer(name, id);
         let site = Site { callee: Some(id), ..site };
         match self.meaning(id, name.span) {
@@ -245,19 +235,20 @@ impl<'a> Checker<'a> {
     }
 
     fn wrong_count(&mut self, site: Site<'a>, least: usize, most: usize) {
-        // The parser may have dropped an argument, or made two of one.
-        if self.has_syntax_error_in(site.span) {
+        // The parser may have dropped an argument or a parameter, or made two of one.
+        let definition = site.callee.map(|id| &self.index[id]);
+        let declared = definition.and_then(|it| it.span);
+        if self.has_syntax_error_in(site.span) || declared.is_some_and(|it| self.is_damaged(it)) {
             return;
         }
         let given = site.arguments.len();
         let takes = counted(if given < least { least } else { most }, "argument");
-        let definition = site.callee.map(|id| &self.index[id]);
         let name = definition.map_or("this function".to_owned(), |it| format!("`{}`", it.name));
         let verb = if given == 1 { "is" } else { "are" };
         let error =
             Diagnostic::error(format!("{name} takes {takes}, but {given} {verb} given"), site.span);
         let hint = definition.map(|it| format!("its signature is `{}{}`", it.name, it.detail));
-        self.report(Diagnostic { hint, ..error });
+        self.report(error.hint_if(hint));
     }
 
     pub(super) fn spawn(

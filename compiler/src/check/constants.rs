@@ -146,13 +146,23 @@ impl<'a> Checker<'a> {
 
     /// Runs `expr` on the VM. Gives nothing once there is an error, here or anywhere.
     fn run(&mut self, expr: Expr) -> Option<Value> {
-        let (ty, span) = (expr.ty.clone(), expr.span);
         if let Err(error) = self.prepare(&expr) {
             self.report(*error);
         }
         if self.has_errors {
             return None;
         }
+        if self.results_used == self.results.len() {
+            let result = self.run_alone(expr)?;
+            self.results.push(result);
+        }
+        self.results_used += 1;
+        Some(self.results[self.results_used - 1].clone())
+    }
+
+    /// Makes `expr` the program for a moment, and runs that.
+    fn run_alone(&mut self, expr: Expr) -> Option<Value> {
+        let (ty, span) = (expr.ty.clone(), expr.span);
         let function = self.new_procedure("<constant>".to_owned(), span);
         let global = GlobalId(self.program.globals.len());
         self.program.globals.push(Global {

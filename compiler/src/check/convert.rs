@@ -1,12 +1,16 @@
 //! Changes of type: those that happen by themselves, and `as`.
 
 use super::expr::{Operand, Want};
+use super::operators::shifts_into_sign;
 use super::untyped::{constant_fault, does_not_fit};
 use super::{Checker, fold, literal, node, unknown};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::syntax::tree;
 use crate::typed::{Binary, Conversion, Expr, ExprKind, Int, Type, Value};
+
+/// The hint for a quotient of `i64`s or of durations, where a `float` is wanted.
+pub(super) const WIDE_QUOTIENT: &str = "`/` has dropped the fraction, so convert with `as` first; a duration in seconds is `(d / 1us) as float / 1e6`";
 
 /// The type that values of `ty` have in arithmetic.
 pub(super) fn promoted(ty: &Type) -> Type {
@@ -58,7 +62,12 @@ impl<'a> Checker<'a> {
         match (&expr.ty, ty) {
             (Type::Unknown | Type::Never, _) => expr,
             (from, to) if from == to => expr,
-            (Type::Int(_), Type::Int(_)) => {
+            (Type::Int(from), Type::Int(to)) => {
+                if (*from, *to) == (Int::I32, Int::U32) && shifts_into_sign(&expr) {
+                    let warning = Diagnostic::warning("this faults when its top bit is set", span)
+                        .label("an `int`, which is then negative");
+                    self.report(warning.hint("keep its bits with `(…) as u32`"));
+                }
                 self.convert(expr, Conversion::Checked, ty.clone(), span)
             }
             (Type::Int(from), Type::Float) if *from != Int::I64 => {
@@ -102,7 +111,20 @@ impl<'a> Checker<'a> {
         } else {
             text.clone()
         };
+        let is_quotient = self.divisions.contains_key(&found.span);
         let hint = match (&found.ty, wanted) {
+            (Type::Float, Type::Int(_))
+                if self.sources.text(found.span).starts_with("math.round(") =>
+            {
+                Some(format!("add `as {wanted}` after it"))
+            }
+            (Type::Int(_), Type::Float) if is_quotient => Some(WIDE_QUOTIENT.to_owned()),
+            (Type::Int(_), Type::Duration) if is_quotient => {
+                Some("give it a unit before the division drops its fraction: `1s / n`".to_owned())
+            }
+            (Type::Int(_), Type::Text | Type::Buffer(_)) if text.starts_with('\'') => Some(
+                "a character in single quotes is a number; text goes in double quotes".to_owned(),
+            ),
             (Type::Float, Type::Int(_)) => Some(format!(
                 "`{operand} as {wanted}` drops the fraction, and `math.round` rounds it"
             )),
@@ -137,8 +159,23 @@ impl<'a> Checker<'a> {
             (Type::Function(signature), _) if signature.result == *wanted => {
                 Some(format!("to call it, write `{text}(…)`"))
             }
-            (from, Type::Array(..)) if from.item() == wanted.item() && from.is_view() => {
-                Some("`copy_from` copies the items of a view into an array".to_owned())
+            (from, Type::Array(..))
+                if from.item() == wanted.item() && !matches!(from, Type::Array(..)) =>
+            {
+                Some("`copy_from` copies the items into an array".to_owned())
+            }
+            (Type::Array(item, length), Type::View(_) | Type::Text)
+                if matches!(
+                    (&**item, wanted.item()),
+                    (Type::Int(_), Some(Type::Int(_) | Type::Float))
+                ) =>
+            {
+                wanted.item().map(|item| {
+                    format!("items are never converted; declare the array as `[{item}; {length}]`")
+                })
+            }
+            (from, Type::List(..)) if from.item() == wanted.item() => {
+                Some("only a literal becomes a list; `push` the items one by one".to_owned())
             }
             (from, to) if from.to_string() == to.to_string() => {
                 Some("these are two declarations of one name".to_owned())
@@ -147,10 +184,9 @@ impl<'a> Checker<'a> {
         };
         let found_name =
             if found.ty == Type::Unit { "no value".to_owned() } else { format!("`{}`", found.ty) };
-        self.refuse(Diagnostic {
-            hint,
-            ..Diagnostic::error(format!("expected `{wanted}`, found {found_name}"), found.span)
-        })
+        let error =
+            Diagnostic::error(format!("expected `{wanted}`, found {found_name}"), found.span);
+        self.refuse(error.hint_if(hint))
     }
 
     /// A conversion between scalars, made now if the value is known.

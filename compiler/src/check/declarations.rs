@@ -8,7 +8,7 @@ use super::expr::Operand;
 use super::modules::ModuleId;
 use super::names::{Meaning, Table, written};
 use super::types::Extent;
-use super::{Checker, MAX_DEPENDENCY_CHAIN, literal};
+use super::{Checker, MAX_DEPENDENCY_CHAIN, fold, literal};
 use crate::diagnostic::Diagnostic;
 use crate::index::{DefinitionId, Kind, Storage};
 use crate::source::Span;
@@ -24,6 +24,23 @@ pub(super) enum Declaration<'a> {
     Function(&'a tree::Function, Option<DefinitionId>),
     /// A field's default.
     Default(&'a tree::Expr, Type),
+}
+
+/// A constant as it could be written, if it is a number or a duration.
+fn shown(constant: &Operand) -> Option<String> {
+    let expr = match constant {
+        Operand::Untyped(value) => return Some(value.widest()?.to_string()),
+        Operand::Typed(expr) => expr,
+    };
+    match (fold::value(expr)?, &expr.ty) {
+        (Value::Int(value), Type::Int(_)) => Some(value.to_string()),
+        (Value::Int(value), Type::Duration) if value % 1000 == 0 => {
+            Some(format!("{}ms", value / 1000))
+        }
+        (Value::Int(value), Type::Duration) => Some(format!("{value}us")),
+        (Value::Float(value), _) => Some(format!("{value:?}")),
+        _ => None,
+    }
 }
 
 impl<'a> Checker<'a> {
@@ -115,6 +132,9 @@ impl<'a> Checker<'a> {
             _ => (None, Storage::None),
         };
         let definition = &mut self.index[id];
+        if let (Meaning::Constant(value), Kind::Const) = (&meaning, definition.kind) {
+            definition.value = shown(value);
+        }
         if let Some(ty) = ty {
             (definition.detail, definition.ty) = (ty.to_string(), Some(ty));
         }
@@ -229,6 +249,7 @@ impl<'a> Checker<'a> {
         for (variant, (_, value)) in declaration.variants.iter().zip(&definition.variants) {
             let mut entry = written(&variant.name, Kind::Variant, &variant.doc);
             (entry.detail, entry.ty) = (format!("{ty} = {value}"), Some(ty.clone()));
+            entry.value = Some(value.to_string());
             let value = literal(Value::Int(i64::from(*value)), ty.clone(), variant.name.span);
             self.define_in(
                 Table::Items(id),

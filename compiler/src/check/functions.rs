@@ -218,21 +218,12 @@ impl<'a> Checker<'a> {
         function: &tree::Function,
         signature: &Signature,
     ) {
-        let names = function
-            .receiver
-            .iter()
-            .map(|it| &it.name)
-            .chain(function.parameters.iter().map(|it| &it.name));
-        let label = |(name, Parameter { ty, mutable }): (&Name, &Parameter)| match (
-            *mutable,
-            name.text.as_str(),
-        ) {
-            (true, "self") => "mut self".to_owned(),
-            (false, "self") => "self".to_owned(),
-            (true, name) => format!("mut {name}: {ty}"),
-            (false, name) => format!("{name}: {ty}"),
+        let label = |(name, Parameter { ty, mutable }): (&Name, &Parameter)| {
+            let (prefix, name) = (if *mutable { "mut " } else { "" }, &name.text);
+            if name == "self" { format!("{prefix}self") } else { format!("{prefix}{name}: {ty}") }
         };
-        let mut labels: Vec<String> = names.zip(&signature.parameters).map(label).collect();
+        let mut labels: Vec<String> =
+            function.parameter_names().zip(&signature.parameters).map(label).collect();
         let definition = &mut self.index[id];
         definition.detail = match &signature.result {
             Type::Unit => format!("({})", labels.join(", ")),
@@ -265,6 +256,8 @@ impl<'a> Checker<'a> {
             ));
         }
         let result = match (&function.result, function.kind) {
+            // The parser may have lost it.
+            (None, _) if self.is_damaged(function.name.span) => Type::Unknown,
             (None, _) => Type::Unit,
             (Some(result), FunctionKind::Plain) => self.stored_type(result, "a function's result"),
             (Some(result), FunctionKind::Extern { .. }) => {
@@ -340,11 +333,7 @@ impl<'a> Checker<'a> {
                 .parent
                 .filter(|parent| this.index[*parent].kind != Kind::Module);
             let body = this.scoped("fn", function.span, |this| {
-                let names = function
-                    .receiver
-                    .iter()
-                    .map(|it| &it.name)
-                    .chain(function.parameters.iter().map(|it| &it.name));
+                let names = function.parameter_names();
                 for (name, Parameter { ty, mutable }) in names.zip(&signature.parameters) {
                     let origin = if *mutable { Origin::MutParameter } else { Origin::Parameter };
                     this.declare_local(name, ty.clone(), origin, name.span);

@@ -11,7 +11,7 @@ use super::{Checker, fold, literal, node, unknown};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::syntax::tree;
-use crate::typed::{Builtin, Expr, ExprKind, Parameter, Piece, Type, Unary, Value};
+use crate::typed::{Builtin, Expr, ExprKind, Parameter, Piece, Type, Value};
 
 #[derive(Clone, Copy)]
 pub(super) enum Intrinsic {
@@ -48,6 +48,14 @@ pub(super) const MATH: [Row; 3] = [
 
 fn text(text: &str) -> Piece {
     Piece::Text(text.as_bytes().to_vec())
+}
+
+/// Whether `text` has a `%d`, a `%.2f` or one of their kin.
+fn has_printf_hole(text: &[u8]) -> bool {
+    text.split(|byte| *byte == b'%').skip(1).any(|after| {
+        let letter = after.iter().find(|byte| !matches!(byte, b'0'..=b'9' | b'.' | b'l'));
+        letter.is_some_and(|letter| b"diuxXfsc".contains(letter))
+    })
 }
 
 impl<'a> Checker<'a> {
@@ -101,7 +109,7 @@ impl<'a> Checker<'a> {
                 operands.iter().map(|operand| format!("`{}`", operand.shown_type())).collect();
             let name = site.callee.map_or("", |id| &self.index[id].name);
             let error = Diagnostic::error(
-                format!("`{name}` does not apply to {}", super::listed(&types)),
+                format!("`{name}` does not apply to {}", super::listed(&types, 3)),
                 site.span,
             );
             return self.refuse(
@@ -122,6 +130,12 @@ impl<'a> Checker<'a> {
     }
 
     fn print(&mut self, site: Site<'a>) -> Expr {
+        if let [tree::Expr { kind: tree::ExprKind::Text(text), span }, _, ..] = site.arguments
+            && has_printf_hole(text)
+        {
+            let warning = Diagnostic::warning("`print` writes `%` as it is", *span);
+            self.report(warning.hint("put each value in the text: `\"{count} at {volts:.2}\"`"));
+        }
         let mut pieces = Vec::new();
         for (position, argument) in site.arguments.iter().enumerate() {
             let space = (position > 0).then(|| text(" "));
@@ -185,11 +199,7 @@ impl<'a> Checker<'a> {
             }
         }
         on_failure.push(self.raise(FaultKind::Assertion, site.arguments.get(1), span));
-        let failed = if condition.ty == Type::Bool {
-            self.apply_unary(Unary::Not, condition, span)
-        } else {
-            condition
-        };
+        let failed = self.negated(condition, span);
         let on_failure = node(ExprKind::Block(on_failure), Type::Never, span);
         steps.push(node(ExprKind::If(vec![(failed, on_failure)], None), Type::Unit, span));
         node(ExprKind::Block(steps), Type::Unit, span)

@@ -8,7 +8,7 @@ use super::{Checker, fold, literal, node, unknown};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::syntax::tree::{self, ForSource, Name};
-use crate::typed::{Builtin, Count, Expr, ExprKind, LocalId, Type, Unary, Value};
+use crate::typed::{Builtin, Count, Expr, ExprKind, LocalId, Type, Value};
 
 /// How often `wait until` looks at its condition, in microseconds.
 const POLLING_PERIOD: i64 = 1_000;
@@ -73,11 +73,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn wait_until(&mut self, condition: &'a tree::Expr, span: Span) -> Expr {
         let condition = self.header(|this| this.expect(condition, &Type::Bool));
-        let waits = if condition.ty == Type::Bool {
-            self.apply_unary(Unary::Not, condition, span)
-        } else {
-            condition
-        };
+        let waits = self.negated(condition, span);
         let period = literal(Value::Int(POLLING_PERIOD), Type::Duration, span);
         let sleep = node(ExprKind::Builtin(Builtin::Sleep, vec![period]), Type::Unit, span);
         node(ExprKind::Loop(Some(Box::new(waits)), Box::new(sleep)), Type::Unit, span)
@@ -147,7 +143,7 @@ impl<'a> Checker<'a> {
     }
 
     fn step(&mut self, written: Option<&'a tree::Expr>, start: &Expr, end: &Expr) -> Expr {
-        let ty = if start.ty == Type::I64 { Type::I64 } else { Type::INT };
+        let ty = if start.ty == Type::U32 { Type::INT } else { start.ty.clone() };
         let Some(written) = written else {
             if fold::integer(start).zip(fold::integer(end)).is_some_and(|(start, end)| start > end)
             {

@@ -5,6 +5,7 @@ use super::convert::whole_view;
 use super::names::Table;
 use super::{Checker, literal, node, unknown};
 use crate::diagnostic::Diagnostic;
+use crate::index::Kind;
 use crate::syntax::tree::Name;
 use crate::typed::{Builtin, Callee, Expr, ExprKind, Parameter, Type, Value};
 
@@ -155,7 +156,11 @@ impl<'a> Checker<'a> {
         let is_growing =
             ["push", "pop", "insert", "remove", "clear", "append"].contains(&name.text.as_str());
         let hint = match (&receiver.ty, name.text.as_str()) {
-            (Type::List(..), "append" | "add") => "`push` adds an item".to_owned(),
+            (Type::List(item, _), "append" | "add" | "extend") if **item == Type::U8 => {
+                "`push` adds a byte; a `string<N>` holds bytes too, and can `append` many"
+                    .to_owned()
+            }
+            (Type::List(..), "append" | "add" | "extend") => "`push` adds an item".to_owned(),
             (Type::Text, _) if is_growing => {
                 "a `string` is read-only; text that changes is a `string<N>`".to_owned()
             }
@@ -164,6 +169,15 @@ impl<'a> Checker<'a> {
             }
             (ty, "length" | "size" | "count") if ty.item().is_some() => "write `len()`".to_owned(),
             (ty, "is_empty") if ty.item().is_some() => format!("write `{value}.len() == 0`"),
+            (ty, "last") if ty.item().is_some() => format!("write `{value}[{value}.len() - 1]`"),
+            (ty, "substring" | "substr" | "slice") if ty.item().is_some() => {
+                format!("write `{value}[start..end]`")
+            }
+            (ty, "split") if ty.is_text() => {
+                format!(
+                    "`{value}.find(\",\")` gives an index, and `{value}[..i]` what is before it"
+                )
+            }
             (ty, "contains") if ty.is_text() => format!("write `{value}.find(part) >= 0`"),
             (Type::Int(_) | Type::Float, name @ ("abs" | "min" | "max" | "clamp")) => {
                 format!("it is a function: `{name}({value}, …)`")
@@ -173,7 +187,10 @@ impl<'a> Checker<'a> {
             }
             (_, "to_string") => format!("`\"{{{value}}}\"` makes text of it"),
             (_, "clone" | "copy") => "assignment copies".to_owned(),
-            _ => return self.unknown_member(title, name, tables),
+            _ => match self.hiding(&value, Kind::Module) {
+                Some(hint) => hint,
+                None => return self.unknown_member(title, name, tables),
+            },
         };
         self.report(Diagnostic::error(title, name.span).hint(hint));
     }

@@ -76,8 +76,9 @@ pub(crate) enum Input<'a> {
     /// A script's main file.
     Script(FileId),
     /// What was typed into the REPL. Each entry sees and may shadow the names of those before it,
-    /// and only the last one's statements are the program.
-    Session(&'a [SessionEntry]),
+    /// and only the last one's statements are the program. With them come the results of the
+    /// constants that they have run so far, in order, to which the last one's are added.
+    Session(&'a [SessionEntry], &'a mut Vec<Value>),
 }
 
 /// One entry of the REPL.
@@ -101,6 +102,9 @@ struct Checker<'a> {
     options: &'a Options,
     loader: &'a mut Loader<'a>,
     evaluate: Evaluate,
+    /// The result of each constant that needs the VM, in order. An earlier check may have left some.
+    results: Vec<Value>,
+    results_used: usize,
 
     program: Program,
     index: Index,
@@ -108,6 +112,10 @@ struct Checker<'a> {
     has_errors: bool,
     /// Where the parser found mistakes.
     syntax_errors: BTreeSet<Span>,
+    /// Names that code which did not parse may have declared.
+    excused: FxHashSet<String>,
+    /// How many declarations without a name are still to be matched with an unknown one.
+    nameless: usize,
 
     /// What each of the index's definitions means.
     bindings: Vec<Binding<'a>>,
@@ -159,11 +167,15 @@ pub(crate) fn check(
         options,
         loader: &mut |path| loader(path),
         evaluate,
+        results: Vec::new(),
+        results_used: 0,
         program: Program::default(),
         index: Index::default(),
         diagnostics: Vec::new(),
         has_errors: false,
         syntax_errors: BTreeSet::new(),
+        excused: FxHashSet::default(),
+        nameless: 0,
         bindings: Vec::new(),
         tables: FxHashMap::default(),
         modules: Vec::new(),
@@ -188,7 +200,11 @@ pub(crate) fn check(
     checker.declare_board();
     match input {
         Input::Script(file) => checker.script(file),
-        Input::Session(entries) => checker.session(entries),
+        Input::Session(entries, results) => {
+            std::mem::swap(results, &mut checker.results);
+            checker.session(entries);
+            std::mem::swap(results, &mut checker.results);
+        }
     }
     let Checker { program, index, mut diagnostics, has_errors, .. } = checker;
     if has_errors {
@@ -203,8 +219,7 @@ pub(crate) fn check(
 impl Checker<'_> {
     fn report(&mut self, diagnostic: Diagnostic) {
         self.has_errors |= diagnostic.is_error();
-        let parsed = self.parsed.get(&diagnostic.span.file);
-        if !parsed.is_some_and(|parsed| parsed.explains(diagnostic.span)) {
+        if !self.is_damaged(self.line_of(diagnostic.span)) {
             self.diagnostics.push(diagnostic);
         }
     }
@@ -225,14 +240,18 @@ impl Checker<'_> {
     }
 
     fn has_syntax_error_on_line(&self, span: Span) -> bool {
-        if self.syntax_errors.is_empty() {
-            return false;
-        }
+        self.has_syntax_error_in(self.line_of(span))
+    }
+
+    /// Whether `span` touches a statement or a header in which the parser lost its way.
+    fn is_damaged(&self, span: Span) -> bool {
+        self.parsed.get(&span.file).is_some_and(|parsed| parsed.explains(span))
+    }
+
+    /// The line on which `span` starts.
+    fn line_of(&self, span: Span) -> Span {
         let file = self.sources.file(span.file);
-        self.has_syntax_error_in(Span::new(
-            span.file,
-            file.line_range(file.position(span.start).line),
-        ))
+        Span::new(span.file, file.line_range(file.position(span.start).line))
     }
 
     /// The source of `span` for use in a hint, or `fallback` if it is too long for that.
@@ -263,14 +282,13 @@ fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// `a`, `a and b`, `a, b and c`, or the first few and how many more.
-fn listed(items: &[String]) -> String {
-    const SHOWN: usize = 8;
+/// `a`, `a and b`, `a, b and c`, or the first `shown` and how many more.
+fn listed(items: &[String], shown: usize) -> String {
     match items {
         [] => String::new(),
         [only] => only.clone(),
-        _ if items.len() > SHOWN + 1 => {
-            format!("{} and {} more", items[..SHOWN].join(", "), items.len() - SHOWN)
+        _ if items.len() > shown + 1 => {
+            format!("{} and {} more", items[..shown].join(", "), items.len() - shown)
         }
         [most @ .., last] => format!("{} and {last}", most.join(", ")),
     }

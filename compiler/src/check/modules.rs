@@ -99,7 +99,12 @@ impl<'a> Checker<'a> {
     /// Parses a file and declares its names in `module`.
     pub(super) fn declare_file(&mut self, module: ModuleId, file: FileId) -> Vec<DefinitionId> {
         let mut parsed = crate::syntax::parse(self.sources, file);
-        parsed.tokens = Vec::new();
+        for token in std::mem::take(&mut parsed.tokens) {
+            if parsed.explains(token.span) {
+                self.excused.insert(self.sources.text(token.span).to_owned());
+            }
+        }
+        self.nameless += parsed.nameless;
         for diagnostic in std::mem::take(&mut parsed.diagnostics) {
             self.syntax_errors.extend(diagnostic.is_error().then_some(diagnostic.span));
             self.report(diagnostic);
@@ -267,7 +272,13 @@ impl<'a> Checker<'a> {
             let kind = if function.receiver.is_some() { Kind::Method } else { Kind::Function };
             let definition = Definition { scope, ..written(&function.name, kind, &function.doc) };
             let meaning = Meaning::Pending(Declaration::Function(function, Some(owner)), module);
-            self.define_in(Table::Methods(owner), &function.name.text, definition, meaning)
+            let (table, name) = (Table::Methods(owner), function.name.text.as_str());
+            // In the REPL, a method may shadow that of an earlier entry.
+            let earlier = self.member(table, name).and_then(|id| self.index[id].span);
+            if earlier.is_some_and(|span| span.file != function.span.file) {
+                self.tables.entry(table).or_default().remove(name);
+            }
+            self.define_in(table, name, definition, meaning)
         };
         block.functions.iter().map(declare).collect()
     }

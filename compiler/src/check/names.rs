@@ -11,7 +11,7 @@ use super::intrinsics::Intrinsic;
 use super::methods::Method;
 use super::modules::ModuleId;
 use crate::diagnostic::Diagnostic;
-use crate::index::{Definition, DefinitionId, Kind, Member, Scope, ScopeId, Visible};
+use crate::index::{Definition, DefinitionId, Kind, Member, Offer, Scope, ScopeId, Visible};
 use crate::source::Span;
 use crate::syntax::tree::Name;
 use crate::typed::{FunctionId, GlobalId, ImportId, LocalId, Type};
@@ -203,7 +203,7 @@ impl<'a> Checker<'a> {
     /// Finds a bare name, or reports that it is unknown.
     pub(super) fn lookup(&mut self, name: &Name) -> Option<DefinitionId> {
         let found = self.find(&name.text).map(|id| self.refer(name, id));
-        if found.is_none() && !name.is_missing() && !self.frame.undeclared.contains(&name.text) {
+        if found.is_none() && !self.frame.undeclared.contains(&name.text) {
             self.unknown_name(name);
         }
         found
@@ -220,8 +220,8 @@ impl<'a> Checker<'a> {
         self.frame.undeclared.insert(name.text.clone());
     }
 
-    /// Notes, for editors, whose members may stand at `name`.
-    pub(super) fn offer_members(&mut self, name: &Name, owners: Vec<DefinitionId>, of_value: bool) {
-        self.index.members.push(Member { span: name.span, owners, of_value });
+    /// Notes, for editors, whose members may stand at `span`.
+    pub(super) fn offer_members(&mut self, span: Span, owners: Vec<DefinitionId>, offer: Offer) {
+        self.index.members.push(Member { span, owners, offer });
     }
 }

@@ -1,6 +1,6 @@
 //! Operators: the type of each operation, and what its operands become.
 
-use super::convert::{common_number, promoted, whole_view};
+use super::convert::{WIDE_QUOTIENT, common_number, promoted, whole_view};
 use super::expr::{Operand, Want};
 use super::untyped::constant_fault;
 use super::{Checker, fold, literal, node, unknown};
@@ -79,6 +79,22 @@ fn range_of(expr: &Expr) -> (i64, i64) {
     }
 }
 
+/// Whether an `int` is put together with a shift that moves a byte's top bit into its sign.
+pub(super) fn shifts_into_sign(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Binary(Binary::Or | Binary::Xor | Binary::Add, left, right) => {
+            shifts_into_sign(left) || shifts_into_sign(right)
+        }
+        ExprKind::Binary(Binary::ShiftLeft, value, count) => {
+            matches!(
+                (range_of(value), fold::integer(count)),
+                ((0, 0xFF), Some(24)) | ((0, 0xFFFF), Some(16))
+            )
+        }
+        _ => false,
+    }
+}
+
 impl<'a> Checker<'a> {
     pub(super) fn unary(&mut self, op: UnaryOp, operand: &'a tree::Expr, span: Span) -> Operand {
         let operator = match op {
@@ -113,7 +129,7 @@ impl<'a> Checker<'a> {
             format!("`{}` does not apply to `{}`", op.symbol(), value.shown_type()),
             span,
         );
-        self.refuse(Diagnostic { hint: hint.map(str::to_owned), ..error }).into()
+        self.refuse(error.hint_if(hint)).into()
     }
 
     pub(super) fn apply_unary(&mut self, operator: Unary, operand: Expr, span: Span) -> Expr {
@@ -122,6 +138,14 @@ impl<'a> Checker<'a> {
             Some(Ok(value)) => literal(value, ty, span),
             Some(Err(kind)) => self.refuse(constant_fault(kind, span)),
             None => node(ExprKind::Unary(operator, Box::new(operand)), ty, span),
+        }
+    }
+
+    /// `!condition`
+    pub(super) fn negated(&mut self, condition: Expr, span: Span) -> Expr {
+        match condition.ty {
+            Type::Bool => self.apply_unary(Unary::Not, condition, span),
+            _ => condition,
         }
     }
 
@@ -135,6 +159,14 @@ impl<'a> Checker<'a> {
     ) -> Operand {
         if let Operation::Logic = operation(op) {
             return self.logic(op, left, right, span).into();
+        }
+        if let (BinaryOp::BitXor, base @ ("2" | "10")) = (op, self.sources.text(left.span))
+            && self.sources.text(right.span).parse::<u8>().is_ok()
+        {
+            let power =
+                if base == "2" { "`1 << n`" } else { "written out, or `1e3` for a `float`" };
+            let warning = Diagnostic::warning("`^` is exclusive or, not a power", op_span);
+            self.report(warning.hint(format!("a power of {base} is {power}")));
         }
         let like = |this: &mut Self, expr, other: &Operand| {
             this.valued(expr, other.ty().map_or(Want::Any, Want::Like))
@@ -189,7 +221,10 @@ impl<'a> Checker<'a> {
             Operation::Logic => Err(Box::new((left, right))),
         };
         result.unwrap_or_else(|operands| {
-            self.refuse(misfit(op, op_span, &operands.0, &operands.1)).into()
+            let (left, right) = &*operands;
+            let is_quotient =
+                [left, right].iter().any(|it| self.divisions.contains_key(&it.span()));
+            self.refuse(misfit(op, op_span, left, right, is_quotient)).into()
         })
     }
 
@@ -311,6 +346,14 @@ impl<'a> Checker<'a> {
             None if is_equality && matches!(ty, Type::Int(_)) => {
                 self.check_undecided(comparison, &left, &right, span)
             }
+            None if ty == Type::U32
+                && matches!(comparison, Compare::Less | Compare::GreaterOrEqual)
+                && fold::integer(&right) == Some(0) =>
+            {
+                let title = format!("this comparison is always {}", comparison != Compare::Less);
+                let hint = "a `u32` wraps, and is never negative; `as int` gives its bits a sign";
+                self.report(Diagnostic::warning(title, span).hint(hint));
+            }
             None => {}
         }
         Ok(node(ExprKind::Compare(comparison, Box::new(left), Box::new(right)), Type::Bool, span))
@@ -335,16 +378,19 @@ impl<'a> Checker<'a> {
         let is_flipped = [left, right]
             .iter()
             .any(|side| matches!(side.kind, ExprKind::Unary(Unary::Complement, _)));
-        self.report(if is_flipped {
-            error.hint("`~` flips all 32 bits; keep the low ones with `~x as u8` or `~x & 0xFF`")
-        } else {
-            error
-        });
+        let hint = "`~` flips all 32 bits; keep the low ones with `~x as u8` or `~x & 0xFF`";
+        self.report(error.hint_if(is_flipped.then_some(hint)));
     }
 }
 
-/// The error for an operator that does not apply to its operands.
-fn misfit(op: BinaryOp, op_span: Span, left: &Operand, right: &Operand) -> Diagnostic {
+/// The error for an operator that does not apply to its operands, of which one may be a quotient.
+fn misfit(
+    op: BinaryOp,
+    op_span: Span,
+    left: &Operand,
+    right: &Operand,
+    is_quotient: bool,
+) -> Diagnostic {
     let (a, b, symbol) = (left.shown_type(), right.shown_type(), op.symbol());
     let either = |test: fn(&Type) -> bool| test(a) || test(b);
     let are_numbers = [a, b].iter().all(|ty| matches!(ty, Type::Int(_) | Type::Float));
@@ -353,8 +399,10 @@ fn misfit(op: BinaryOp, op_span: Span, left: &Operand, right: &Operand) -> Diagn
     } else if are_numbers && either(|ty| *ty == Type::Float) && op == BinaryOp::BitXor {
         Some("`^` is exclusive or; a power is `math.pow(a, b)`")
     } else if are_numbers && either(|ty| *ty == Type::Float) {
-        either(|ty| *ty == Type::I64)
-            .then_some("a `float` cannot hold every `i64`; convert one side with `as`")
+        either(|ty| *ty == Type::I64).then_some(match is_quotient {
+            true => WIDE_QUOTIENT,
+            false => "a `float` cannot hold every `i64`; convert one side with `as`",
+        })
     } else if are_numbers && either(|ty| matches!(ty, Type::Int(Int::U32))) {
         Some("`u32` wraps and has no sign, so say which arithmetic you mean: `as u32` or `as int`")
     } else if either(|ty| *ty == Type::Duration) && either(|ty| *ty == Type::Float) {
@@ -382,5 +430,5 @@ fn misfit(op: BinaryOp, op_span: Span, left: &Operand, right: &Operand) -> Diagn
             .related(left.span(), format!("`{a}`"))
             .related(right.span(), format!("`{b}`"))
     };
-    Diagnostic { hint: hint.map(str::to_owned), ..error }
+    error.hint_if(hint)
 }

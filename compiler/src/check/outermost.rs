@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::expr::Want;
+use super::expr::{Operand, Want};
 use super::functions::Role;
 use super::modules::{ModuleId, ModuleKind};
 use super::names::{Meaning, Table};
@@ -13,7 +13,7 @@ use crate::index::{Definition, DefinitionId, Kind};
 use crate::interface;
 use crate::source::{FileId, Span};
 use crate::syntax::tree::{self, Item, StmtKind, VariableKind};
-use crate::typed::{Entry, Expr, ExprKind, Global, GlobalId, Piece, Type, Value};
+use crate::typed::{Entry, Expr, ExprKind, Global, GlobalId, Type, Value};
 
 /// One statement of the outermost code.
 pub(super) struct Step {
@@ -118,23 +118,19 @@ impl<'a> Checker<'a> {
 
     /// A bare expression of the REPL, which prints its value if it has one.
     fn echo(&mut self, value: &'a tree::Expr) -> Expr {
-        let is_statement = match &value.kind {
-            tree::ExprKind::If { otherwise, .. } => otherwise.is_none(),
-            _ => false,
-        };
-        let operand = self.operand(value, if is_statement { Want::Nothing } else { Want::Echo });
-        let value = self.deliver(operand, Want::Any);
-        if matches!(value.ty, Type::Unit | Type::Never | Type::Unknown) {
-            value
-        } else {
-            self.print_line(value)
-        }
-    }
-
-    pub(super) fn print_line(&mut self, value: Expr) -> Expr {
         let span = value.span;
-        let piece: Piece = self.piece(value, Default::default(), span);
-        node(ExprKind::Print(vec![piece]), Type::Unit, span)
+        let value = match self.operand(value, Want::Echo) {
+            Operand::Typed(value) => value,
+            // As on a calculator, `1 << 40` needs no type.
+            Operand::Untyped(value) => {
+                let int = value.type_for_cast(&Type::INT);
+                self.settle(value, int)
+            }
+        };
+        if matches!(value.ty, Type::Unit | Type::Never | Type::Unknown) {
+            return value;
+        }
+        node(ExprKind::Print(vec![self.piece(value, Default::default(), span)]), Type::Unit, span)
     }
 
     fn initialise(&mut self, id: DefinitionId, statement: &'a tree::Stmt) -> Step {

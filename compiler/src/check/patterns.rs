@@ -180,7 +180,7 @@ impl<'a> Checker<'a> {
     pub(super) fn check_exhaustive(&mut self, coverage: &Coverage, span: Span) {
         if !coverage.left.is_empty() && !coverage.is_doubtful {
             let error = Diagnostic::error("this `match` does not cover every value", span)
-                .label(format!("no arm takes {}", listed(&coverage.missing())))
+                .label(format!("no arm takes {}", listed(&coverage.missing(), 8)))
                 .hint("add the missing arms, or `_ => {}` for all the rest");
             self.report(error);
         }

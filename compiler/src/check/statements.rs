@@ -137,6 +137,7 @@ impl<'a> Checker<'a> {
 
     /// An expression whose value is dropped, which only a call's may be.
     pub(super) fn effect(&mut self, expr: &'a tree::Expr) -> Expr {
+        use Builtin::{Abs, Clamp, Max, Min, Trim};
         let hint = match &expr.kind {
             Syntax::Paren(inner) => return self.effect(inner),
             Syntax::Call { .. }
@@ -146,7 +147,12 @@ impl<'a> Checker<'a> {
             | Syntax::Try(_)
             | Syntax::Error => {
                 let effect = self.operand(expr, Want::Nothing);
-                return self.deliver(effect, Want::Nothing);
+                let effect = self.deliver(effect, Want::Nothing);
+                if let ExprKind::Builtin(Trim | Abs | Min | Max | Clamp, _) = effect.kind {
+                    let warning = Diagnostic::warning("this result is not used", expr.span);
+                    self.report(warning.hint("the call changes nothing; it gives a new value"));
+                }
+                return effect;
             }
             Syntax::Binary { op: BinaryOp::Eq, .. } => "`==` compares; `=` assigns",
             _ if starts_with_minus(expr) => {
@@ -176,6 +182,10 @@ impl<'a> Checker<'a> {
     /// The value that a `let` or a `var` starts with. Its type is the variable's.
     pub(super) fn first_value(&mut self, variable: &'a tree::Variable) -> Expr {
         let value = self.declared_value(variable);
+        // What was read may be only the start of what was meant.
+        if self.is_damaged(variable.name.span) {
+            return unknown(value.span);
+        }
         if variable.kind == VariableKind::Let {
             self.bound_text(variable.name.span, &value);
         }

@@ -4,7 +4,7 @@ use super::Checker;
 use super::declarations::Declaration;
 use super::names::{Meaning, Table};
 use crate::diagnostic::Diagnostic;
-use crate::index::DefinitionId;
+use crate::index::{DefinitionId, Kind};
 use crate::syntax::tree::Name;
 use crate::typed::Type;
 
@@ -42,6 +42,15 @@ fn foreign(name: &str) -> Option<&'static str> {
         }
         "range" => "write `for i in 0..n`",
         "panic" | "error" | "throw" => "`fail(\"why\")` raises a fault",
+        "pinMode" => "write `gpio.output(pin)` or `gpio.input(pin, Pull.Up)`",
+        "digitalWrite" => "write `gpio.write(pin, true)`",
+        "digitalRead" => "write `gpio.read(pin)`",
+        "analogRead" => "write `adc.read(channel)`, which gives 0.0 to 1.0",
+        "analogWrite" => "write `pwm.set(channel, duty)`, with a duty of 0.0 to 1.0",
+        "sizeof" | "strlen" => "`a.len()` is the number of items, or of bytes in text",
+        "memcpy" | "memmove" => "write `to[..n].copy_from(from[..n])`",
+        "memset" => "write `a.fill(0)`",
+        "exit" | "quit" => "`return` ends the outermost code, and Ctrl-D leaves the REPL",
         "pass" => "an empty block is `{}`",
         "this" => "a method's receiver is `self`",
         "self" => "only a method has `self`: `impl P { fn f(self) { … } }`",
@@ -55,18 +64,13 @@ fn foreign(name: &str) -> Option<&'static str> {
 /// The Puce name of a type from another language.
 pub(super) fn foreign_type(name: &str) -> Option<&'static str> {
     Some(match name {
-        "f32" | "f64" | "double" | "real" | "number" => "float",
-        "usize" | "isize" | "integer" | "long" | "size_t" | "int32_t" => "int",
-        "char" | "byte" | "uint8_t" => "u8",
-        "int8_t" => "i8",
-        "short" | "int16_t" => "i16",
-        "uint16_t" => "u16",
-        "uint" | "unsigned" | "uint32_t" => "u32",
-        "u64" | "int64_t" | "uint64_t" => "i64",
-        "str" | "String" | "text" => "string",
-        "boolean" => "bool",
+        "f32" | "f64" | "real" | "number" => "float",
+        "usize" | "isize" | "integer" => "int",
+        "uint" => "u32",
+        "u64" => "i64",
+        "str" | "text" => "string",
         "list" | "Vec" => "list<int, 16>",
-        _ => return None,
+        _ => return crate::syntax::c_type(name),
     })
 }
 
@@ -106,7 +110,18 @@ impl Checker<'_> {
         format!("did you mean `{}`?", self.index[id].name)
     }
 
+    /// Whether the declaration of an unknown name may be in code that did not parse.
+    pub(super) fn is_excused(&mut self, name: &Name) -> bool {
+        if self.nameless > 0 && !name.is_missing() && self.excused.insert(name.text.clone()) {
+            self.nameless -= 1;
+        }
+        name.is_missing() || self.excused.contains(&name.text)
+    }
+
     pub(super) fn unknown_name(&mut self, name: &Name) {
+        if self.is_excused(name) {
+            return;
+        }
         let text = name.text.as_str();
         if FIRMWARE_MODULES.contains(&text) {
             let error = Diagnostic::error(
@@ -123,10 +138,28 @@ impl Checker<'_> {
             .map(|owner| format!("a variant is written with its enum: `{owner}.{text}`"))
             .or_else(|| self.own_member(text).then(|| format!("write `self.{text}`")))
             .or_else(|| foreign(text).map(str::to_owned))
+            .or_else(|| self.in_module(text, &visible))
             .or_else(|| self.nearest(text, &visible, |_, _| true).map(|id| self.did_you_mean(id)));
         let error = Diagnostic::error(format!("unknown name `{text}`"), name.span)
             .label("not declared here");
-        self.report(Diagnostic { hint, ..error });
+        self.report(error.hint_if(hint));
+    }
+
+    /// The hint for a `name` that one of the `visible` modules has.
+    pub(super) fn in_module(&self, name: &str, visible: &[DefinitionId]) -> Option<String> {
+        let has_it = |id: &&DefinitionId| {
+            let Meaning::Module(module) = self.bindings[id.0].meaning else { return false };
+            self.member(self.table_of(module), name).is_some_and(|item| self.index[item].public)
+        };
+        let module = &self.index[*visible.iter().filter(has_it).max()?].name;
+        Some(format!("it is in a module: write `{module}.{name}`"))
+    }
+
+    /// The hint for a variable `name`, if it hides something of that `kind`.
+    pub(super) fn hiding(&self, name: &str, kind: Kind) -> Option<String> {
+        let mut outer = self.enclosing_tables().filter_map(|table| self.member(table, name));
+        let noun = outer.find(|id| self.index[*id].kind == kind).map(|_| kind.noun())?;
+        Some(format!("this variable hides the {noun} of the same name; rename the variable"))
     }
 
     fn own_member(&self, name: &str) -> bool {
@@ -153,7 +186,7 @@ impl Checker<'_> {
 
     /// Reports `title` about a member that none of `tables` has, with the nearest one or a list.
     pub(super) fn unknown_member(&mut self, title: String, name: &Name, tables: &[Table]) {
-        if name.is_missing() {
+        if self.is_excused(name) {
             return;
         }
         let mut members = self.members_of(tables.iter().copied());
@@ -165,9 +198,9 @@ impl Checker<'_> {
             None => {
                 let names: Vec<String> =
                     members.iter().map(|id| format!("`{}`", self.index[*id].name)).collect();
-                Some(format!("it has {}", super::listed(&names)))
+                Some(format!("it has {}", super::listed(&names, 24)))
             }
         };
-        self.report(Diagnostic { hint, ..Diagnostic::error(title, name.span) });
+        self.report(Diagnostic::error(title, name.span).hint_if(hint));
     }
 }

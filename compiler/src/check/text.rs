@@ -23,6 +23,13 @@ pub(super) fn extend(pieces: &mut Vec<Piece>, more: impl IntoIterator<Item = Pie
     }
 }
 
+/// The error for a literal at `span` that needs a buffer, and holds a `value` of any length.
+fn unbounded(span: Span, value: &Expr) -> Diagnostic {
+    Diagnostic::error("cannot tell how much room this text needs", span)
+        .related(value.span, "this may have any length")
+        .hint("put the text in a buffer first: `let text: string<64> = \"…\"`")
+}
+
 impl<'a> Checker<'a> {
     /// What is written for `expr`, which is streamed if it is an interpolated literal. Any other
     /// value must be of type `only`, if that is given.
@@ -83,13 +90,9 @@ impl<'a> Checker<'a> {
             }
             _ => {}
         }
-        match (fold::value(&value), value.ty.item()) {
+        match (fold::value(&value), value.ty.view()) {
             (Some(Value::Text(text)), _) if is_plain => Piece::Text(text.to_vec()),
-            (_, Some(item)) => {
-                let ty =
-                    if value.ty.is_text() { Type::Text } else { Type::View(item.clone().into()) };
-                Piece::Value(whole_view(value, ty), spec)
-            }
+            (_, Some(view)) => Piece::Value(whole_view(value, view), spec),
             _ => Piece::Value(value, spec),
         }
     }
@@ -133,12 +136,7 @@ impl<'a> Checker<'a> {
             (Want::Exactly(Type::Buffer(capacity)), ..) => *capacity,
             (Want::Echo, ..) => return node(ExprKind::Print(pieces), Type::Unit, span),
             (_, _, Ok(capacity)) => capacity,
-            (_, _, Err(value)) => {
-                let error = Diagnostic::error("cannot tell how much room this text needs", span)
-                    .related(value.span, "this may have any length")
-                    .hint("put the text in a buffer first: `let text: string<64> = \"…\"`");
-                return self.refuse(error);
-            }
+            (_, _, Err(value)) => return self.refuse(unbounded(span, value)),
         };
         self.format(pieces, capacity, span)
     }
@@ -164,14 +162,8 @@ impl<'a> Checker<'a> {
                     *value = self.cut_short(std::mem::replace(value, unknown(span)));
                     MAX_MESSAGE_TEXT + u32::from(spec.width)
                 }
-                (None, _) => {
-                    let error =
-                        Diagnostic::error("cannot tell how much room this text needs", span);
-                    return self
-                        .refuse(error.hint(
-                            "put the text in a buffer first: `let text: string<64> = \"…\"`",
-                        ));
-                }
+                (None, Piece::Value(value, _)) => return self.refuse(unbounded(span, value)),
+                (None, Piece::Text(_)) => 0,
             });
         }
         self.format(pieces, capacity, span)

@@ -122,18 +122,21 @@ impl<'a> Checker<'a> {
     }
 
     fn unknown_type(&mut self, name: &Name) -> Type {
+        if self.is_excused(name) {
+            return Type::Unknown;
+        }
         let visible = self.visible_names();
         let hint = match (name.text.as_str(), foreign_type(&name.text)) {
             ("void", _) => Some("a function without a result has no `->`".to_owned()),
             (_, Some(ours)) => Some(format!("write `{ours}`")),
-            (text, None) => self
-                .nearest(text, &visible, |this, id| names_a_type(this.index[id].kind))
-                .map(|id| self.did_you_mean(id)),
+            (text, None) => self.in_module(text, &visible).or_else(|| {
+                let nearest =
+                    self.nearest(text, &visible, |this, id| names_a_type(this.index[id].kind));
+                nearest.map(|id| self.did_you_mean(id))
+            }),
         };
-        self.report(Diagnostic {
-            hint,
-            ..Diagnostic::error(format!("unknown type `{}`", name.text), name.span)
-        });
+        let error = Diagnostic::error(format!("unknown type `{}`", name.text), name.span);
+        self.report(error.hint_if(hint));
         Type::Unknown
     }
 

@@ -100,6 +100,12 @@ impl Untyped {
         matches!(&self.form, Form::Known(lanes) if lanes.iter().any(Result::is_ok))
     }
 
+    /// Its value as an `i64`, if that is known.
+    pub fn widest(&self) -> Option<i64> {
+        let Form::Known(lanes) = &self.form else { return None };
+        lanes.last()?.ok()
+    }
+
     /// The type that it takes before `as target`, where no bits are to be lost before the cast.
     pub fn type_for_cast(&self, target: &Type) -> Int {
         let preferred =

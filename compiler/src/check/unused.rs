@@ -25,26 +25,19 @@ impl Checker<'_> {
             {
                 continue;
             }
-            let (noun, hint) =
-                match definition.kind {
-                    Kind::Let | Kind::Var => (
-                        "variable",
-                        format!("remove it, or name it `_{name}` to say that this is meant"),
-                    ),
-                    Kind::Parameter => (
-                        "parameter",
-                        format!("remove it, or name it `_{name}` to say that this is meant"),
-                    ),
-                    Kind::Function if name == "main" => {
-                        let warning = Diagnostic::warning("`main` is never called", span);
-                        self.report(warning.hint(
-                            "a file's outermost statements are the program; add `main()` there",
-                        ));
-                        continue;
-                    }
-                    Kind::Module => ("import", "remove this line".to_owned()),
-                    _ => continue,
-                };
+            let excuse = || format!("remove it, or name it `_{name}` to say that this is meant");
+            let (noun, hint) = match definition.kind {
+                Kind::Let | Kind::Var | Kind::Parameter => (definition.kind.noun(), excuse()),
+                Kind::Function if name == "main" || name == "setup" => {
+                    let warning = Diagnostic::warning(format!("`{name}` is never called"), span);
+                    self.report(warning.hint(format!(
+                        "a file's outermost statements are the program; add `{name}()` there"
+                    )));
+                    continue;
+                }
+                Kind::Module => ("import", "remove this line".to_owned()),
+                _ => continue,
+            };
             let warning = Diagnostic::warning(format!("unused {noun} `{name}`"), span)
                 .label("nothing reads it")
                 .hint(hint);

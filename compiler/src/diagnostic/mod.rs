@@ -76,6 +76,12 @@ impl Diagnostic {
         self
     }
 
+    /// Says what to do about it, if there is anything to say.
+    #[must_use]
+    pub fn hint_if(self, hint: Option<impl Into<String>>) -> Diagnostic {
+        Diagnostic { hint: hint.map(Into::into), ..self }
+    }
+
     /// Whether it stops the compilation.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error

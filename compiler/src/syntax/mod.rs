@@ -4,6 +4,7 @@ mod lexer;
 mod literal;
 mod operator;
 mod parser;
+mod prompt;
 mod reword;
 pub mod token;
 pub mod tree;
@@ -11,11 +12,13 @@ pub mod view;
 
 pub use lexer::{Lexed, lex};
 pub use parser::algo::{KEYWORDS as ALGO_KEYWORDS, keyword as algo_keyword};
+pub(crate) use parser::c_type;
+pub use prompt::Prompt;
 pub(crate) use reword::reword;
 
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Sources, Span};
-use token::{Kind, Token};
+use token::Token;
 
 /// The most brackets, blocks and prefix operators that may be open at once.
 pub const MAX_NESTING: u32 = 256;
@@ -58,6 +61,8 @@ pub struct Parsed {
     pub comments: Vec<Span>,
     /// The stretches where the parser lost its way, in order and disjoint.
     damaged: Vec<Span>,
+    /// How many declarations lack a name.
+    pub(crate) nameless: usize,
     /// The text stops where more must follow.
     cut_short: bool,
 }
@@ -68,11 +73,11 @@ impl Parsed {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
-    /// Whether `span` starts in a statement that did not parse, so that a later stage's complaint
+    /// Whether `span` touches a statement that did not parse, so that a later stage's complaint
     /// about it would only echo the syntax error.
-    pub fn explains(&self, span: Span) -> bool {
+    pub(crate) fn explains(&self, span: Span) -> bool {
         let next = self.damaged.partition_point(|damaged| damaged.end < span.start);
-        self.damaged.get(next).is_some_and(|it| it.file == span.file && it.touches(span.start))
+        self.damaged.get(next).is_some_and(|damaged| damaged.start <= span.end)
     }
 }
 
@@ -85,14 +90,6 @@ pub fn parse(sources: &Sources, file: FileId) -> Parsed {
 /// Parses `text`, which has no byte order mark, giving it spans in `file`.
 pub fn parse_text(text: &str, file: FileId, dialect: Dialect) -> Parsed {
     with_deep_stack(|| parser::parse(text, file, dialect))
-}
-
-/// Whether more lines could complete `text`, so that a prompt should ask for them.
-pub fn is_incomplete(text: &str) -> bool {
-    let parsed = parse_text(text, FileId::default(), Dialect::Puce);
-    let count = |test: fn(Kind) -> bool| parsed.tokens.iter().filter(|it| test(it.kind)).count();
-    let is_open = count(Kind::opens) > count(Kind::closes);
-    (parsed.cut_short || is_open) && count(|kind| kind == Kind::Invalid) == 0
 }
 
 /// Runs `work` with enough stack to recurse over any tree, whatever thread calls it.

@@ -5,10 +5,11 @@ use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
 
 /// What a hint in Puce's spelling holds, and the advice that fits an `.algo` file.
-const HINTS: [(&str, &str); 5] = [
+const HINTS: [(&str, &str); 6] = [
     ("i64", "an `entier` has 32 bits; a `réel` goes further"),
     ("as float", "make an operand a `réel`, as in `a * 1.0 / b` or `a / 2.0`"),
     ("as int", "a `réel` never becomes an `entier`; declare the variable as `réel`"),
+    ("a unit", "this dialect has no durations"),
     ("`var ", "declare it before `Début`, as in `Var x : entier;`"),
     ("call it", "declare it before `Début`, as in `Var x : entier;`"),
 ];

@@ -124,6 +124,13 @@ pub struct Function {
     pub span: Span,
 }
 
+impl Function {
+    /// The names of its parameters, with `self` first if it has that.
+    pub fn parameter_names(&self) -> impl Iterator<Item = &Name> {
+        self.receiver.iter().map(|it| &it.name).chain(self.parameters.iter().map(|it| &it.name))
+    }
+}
+
 /// A method's first parameter.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Receiver {

@@ -228,6 +228,15 @@ impl Type {
         }
     }
 
+    /// The type of a view of an array, list, view or text.
+    pub fn view(&self) -> Option<Type> {
+        if self.is_text() {
+            Some(Type::Text)
+        } else {
+            Some(Type::View(self.item()?.clone().into()))
+        }
+    }
+
     /// Bytes that a value takes in memory, which is also the distance between items of an array.
     /// Padding and the items past a list's length hold anything. Saturates; the checker refuses
     /// types that come near that.

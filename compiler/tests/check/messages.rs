@@ -44,6 +44,13 @@ fn one_run_reports_independent_mistakes_of_every_stage() {
 }
 
 #[test]
+fn a_missing_name_excuses_only_one_unknown_name() {
+    let checked = check("var = 1\nprint(first, first)\nprint(second)");
+    let titles: Vec<_> = checked.diagnostics.iter().map(|it| it.title.as_str()).collect();
+    assert_eq!(titles, ["expected a variable's name, found `=`", "unknown name `second`"]);
+}
+
+#[test]
 fn an_interface_holds_declarations_only() {
     let options = Options { interface: "var x = 1".to_owned(), ..Options::default() };
     insta::assert_snapshot!(rendered(&puce_compiler::check(

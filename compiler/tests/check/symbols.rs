@@ -46,6 +46,40 @@ fn a_use_refers_to_the_innermost_declaration() {
 }
 
 #[test]
+fn a_struct_literal_offers_fields_between_its_values() {
+    let at = |literal: &str| {
+        let text = format!("{SCRIPT}let r = {literal}");
+        let (cursor, index) = (text.find('@').unwrap(), check(&text.replace('@', "")).index);
+        let here = index
+            .members
+            .iter()
+            .filter(|member| member.span.file.0 == 0 && member.span.touches(cursor as u32));
+        let names =
+            here.flat_map(|member| index.candidates(member)).map(|id| index[id].name.as_str());
+        names.collect::<Vec<_>>().join(" ")
+    };
+    for literal in ["Reading { @ }", "Reading { raw: 1, @}", "Reading { va@, raw: 1 }"] {
+        assert_eq!(at(literal), "valid at raw", "{literal}");
+    }
+    for literal in ["Reading { raw: LIM@ }", "Reading { raw: 1 }@", "Reading@ { raw: 1 }"] {
+        assert_eq!(at(literal), "", "{literal}");
+    }
+}
+
+#[test]
+fn constants_and_variants_show_their_values() {
+    let index =
+        check("const A = 1 << 31\nconst B = 2s / 8\nconst C = 1 / 4.0\nenum M { D = 3, E }").index;
+    let values: Vec<_> = index
+        .definitions
+        .iter()
+        .filter(|it| it.span.is_some_and(|span| span.file.0 == 0))
+        .filter_map(|it| it.value.as_deref())
+        .collect();
+    assert_eq!(values, ["2147483648", "250ms", "0.25", "3", "4"]);
+}
+
+#[test]
 fn an_unfinished_member_has_candidates() {
     let after = |target: &str| {
         let index = check(&format!("{SCRIPT}{target}.")).index;

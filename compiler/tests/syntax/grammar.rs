@@ -1,7 +1,7 @@
 //! What correct programs parse to.
 
 use puce_compiler::syntax::tree::Item;
-use puce_compiler::syntax::{is_incomplete, parse, view};
+use puce_compiler::syntax::{Prompt, parse, view};
 use serde_json::Value;
 
 use crate::one_file;
@@ -143,6 +143,16 @@ fn unfinished_code_keeps_the_declarations_around_it() {
 
 #[test]
 fn a_prompt_asks_for_more_only_when_more_could_help() {
+    let is_incomplete = |text: &str| {
+        let mut prompt = Prompt::default();
+        text.split_inclusive('\n').fold(false, |_, line| prompt.wants_more_after(line))
+    };
+    for text in ["fn f() {\n  print(\"a)", "if c == 'ab' {", "/* {\n*/ f(\n/* ) */"] {
+        assert!(is_incomplete(text), "{text}");
+    }
+    for text in ["fn f() {\n  print(\"a)\n}", "if a { print(\"a) }", "/* {\n{ */"] {
+        assert!(!is_incomplete(text), "{text}");
+    }
     for text in ["fn f() {", "fn f() {\n  a\nb", "f(1,", "x = 1 +", "try { }", "/* a", "let x ="] {
         assert!(is_incomplete(text), "{text}");
     }

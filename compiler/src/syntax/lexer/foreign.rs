@@ -48,6 +48,7 @@ impl Lexer<'_> {
         match first {
             'a'..='z' | 'A'..='Z' | '0'..='9' => return false,
             '#' => self.hash(),
+            '\'' => return self.label(),
             '`' => {
                 let hint = "`\"a {x}\"` puts a value in it";
                 self.invalid(
@@ -69,6 +70,21 @@ impl Lexer<'_> {
                 None => return false,
             },
         }
+        true
+    }
+
+    /// Passes over `'outer:`, or the `'outer` after a `break`, if one is next.
+    fn label(&mut self) -> bool {
+        let end = 1 + word_length(&self.rest()[1..]);
+        let last = self.out.tokens.last().filter(|_| self.line.has_token);
+        let length = match last.map(|token| token.kind) {
+            None if end > 1 && self.rest()[end..].starts_with(':') => end + 1,
+            Some(Kind::Break | Kind::Continue) if end > 1 => end,
+            _ => return false,
+        };
+        let hint = "`break` leaves the innermost loop; to leave several, `return` from a function";
+        self.refuse(length, "loops have no labels", hint);
+        self.at += length;
         true
     }
 

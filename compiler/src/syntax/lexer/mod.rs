@@ -247,7 +247,6 @@ impl<'a> Lexer<'a> {
         let hint = match character {
             '\0' => "if the file is UTF-16, save it as UTF-8",
             '\\' => "a line goes on by itself after an operator or a comma, and inside `(` or `[`",
-
             _ => "it may only appear in text or in a comment",
         };
         self.invalid(length, title, hint);

@@ -19,12 +19,17 @@ pub const KEYWORDS: [&str; 12] =
 
 /// The keyword that `word` is, whatever its letter case and accents.
 pub fn keyword(word: &str) -> Option<&'static str> {
-    let plain = word.nfd().filter(|it| !is_combining_mark(*it)).collect::<String>().to_lowercase();
+    let plain = plain(word);
     match plain.as_str() {
         "reel" => Some("réel"),
         "debut" => Some("Début"),
         _ => KEYWORDS.into_iter().find(|keyword| keyword.eq_ignore_ascii_case(&plain)),
     }
+}
+
+/// `word` in lower case, without accents.
+pub(super) fn plain(word: &str) -> String {
+    word.nfd().filter(|it| !is_combining_mark(*it)).collect::<String>().to_lowercase()
 }
 
 impl Parser<'_> {
@@ -35,8 +40,9 @@ impl Parser<'_> {
             return;
         }
         self.start_entry();
-        if self.expect_keyword("Program") {
+        if self.eat_programme() || self.expect_keyword("Program") {
             self.algo_name("the program's name");
+            self.refuse_semicolon();
         }
         let mut names = Vec::new();
         loop {
@@ -54,9 +60,11 @@ impl Parser<'_> {
             names.extend(self.algo_variables());
         }
         self.expect_keyword("Début");
+        self.refuse_semicolon();
         let body = self.algo_statements();
-        while self.keyword_at(0) == "Sinon" {
-            self.fail(Diagnostic::error("this `Sinon` follows no `Si`", self.peek().span));
+        while self.keyword_at(0) == "Sinon" || self.at_joined_end() {
+            let title = format!("this `{}` follows no `Si`", self.text_of(self.peek()));
+            self.fail(Diagnostic::error(title, self.peek().span));
             self.bump();
             self.algo_statements();
         }
@@ -71,7 +79,7 @@ impl Parser<'_> {
     }
 
     /// The keyword that is `distance` tokens ahead, or nothing.
-    fn keyword_at(&self, distance: usize) -> &'static str {
+    pub(super) fn keyword_at(&self, distance: usize) -> &'static str {
         let token = self.nth(distance);
         let is_word = token.kind == Kind::Name || token.kind.is_keyword();
         is_word.then(|| keyword(self.text_of(token))).flatten().unwrap_or("")
@@ -97,8 +105,9 @@ impl Parser<'_> {
 
     fn expect_semicolon(&mut self) {
         if !self.eat(Kind::Semicolon) {
+            let hint = self.at(Kind::Comma).then_some("a `réel` is written with a point: `3.5`");
             let diagnostic = self.expected_on_line("`;`");
-            self.fail(diagnostic);
+            self.fail(diagnostic.hint_if(hint));
             while !self.peek().starts_line
                 && self.keyword_at(0).is_empty()
                 && !self.eat(Kind::Semicolon)
@@ -109,7 +118,7 @@ impl Parser<'_> {
     }
 
     /// Skips to one of `keywords`, or to the start of a line.
-    fn skip_to(&mut self, keywords: &[&str]) {
+    pub(super) fn skip_to(&mut self, keywords: &[&str]) {
         while !self.at(Kind::End) && !keywords.contains(&self.keyword_at(0)) {
             if self.peek().starts_line && !self.peek().starts_entry {
                 return;
@@ -167,14 +176,19 @@ impl Parser<'_> {
     }
 
     /// Statements up to `Sinon` or `Fin`.
-    fn algo_statements(&mut self) -> Block {
+    pub(super) fn algo_statements(&mut self) -> Block {
         let start = self.last;
         let mut statements = Vec::new();
         self.nested(|parser| {
-            while !parser.at(Kind::End) && !matches!(parser.keyword_at(0), "Sinon" | "Fin") {
+            while !parser.at(Kind::End)
+                && !matches!(parser.keyword_at(0), "Sinon" | "Fin")
+                && !parser.at_joined_end()
+            {
                 let first = parser.start_entry();
                 let kind = if parser.eat_keyword("Si") {
                     parser.algo_if(first)
+                } else if parser.foreign_algo_statement() {
+                    StmtKind::Error
                 } else if parser.at_algo_name() {
                     parser.algo_assignment()
                 } else {
@@ -200,7 +214,7 @@ impl Parser<'_> {
         if self.eat(Kind::Equals) {
             let error = Diagnostic::error("`=` compares; it does not assign", self.last);
             self.report(error.hint(format!("write `{} := ...`", name.text)));
-        } else if !self.eat(Kind::Becomes) {
+        } else if !self.eat(Kind::Becomes) && !self.eat_arrow() {
             let diagnostic = self.expected_on_line("`:=`");
             self.fail(diagnostic.hint("a statement is `x := 1;` or `Si ... Fin Si`"));
             self.skip_to(&["Si", "Sinon", "Fin"]);
@@ -229,6 +243,11 @@ impl Parser<'_> {
         if self.keyword_at(0) == "Fin" && self.keyword_at(1) == "Si" {
             self.bump();
             self.bump();
+            self.refuse_semicolon();
+        } else if self.at_joined_end() {
+            let error = Diagnostic::error("a `Si` ends with two words", self.bump().span);
+            self.report(error.hint("write `Fin Si`"));
+            self.eat(Kind::Semicolon);
         } else {
             let error = Diagnostic::error("this `Si` is never closed", first.span);
             self.fail(error.related(self.last.at_end(), "`Fin Si` may belong here"));

@@ -29,13 +29,22 @@ impl Parser<'_> {
         if self.at(Kind::OpenBrace) {
             return true;
         }
+        if self.at(Kind::Semicolon) && self.nth(1).kind == Kind::OpenBrace {
+            let error = Diagnostic::error("a block has no `;` before it", self.bump().span);
+            self.report(error.hint("remove it"));
+            return true;
+        }
         let diagnostic = match self.foreign_block_opener() {
             Some(opener) => Diagnostic::error(
                 format!("a block starts with `{{`, not `{opener}`"),
                 self.peek().span,
             )
             .hint("put its statements between `{` and `}`"),
-            None => self.expected("`{`").hint("a block has braces, even around one statement"),
+            None => self.expected("`{`").hint(match self.text_of(self.peek()) {
+                "in" => "only `for` takes `in`; compare with each bound, or use `match`",
+                "by" | "to" | "downto" => "write `for i in 0..n`, or `for i in 10..=0 step -2`",
+                _ => "a block has braces, even around one statement",
+            }),
         };
         self.fail(diagnostic);
         let distance = self.brace_on_line();
@@ -52,7 +61,7 @@ impl Parser<'_> {
 
     /// Takes the lines that are indented under `header` as its block.
     fn block_without_braces(&mut self, header: Token) -> Vec<Stmt> {
-        let mut statements = Vec::new();
+        let mut statements = vec![Stmt { kind: StmtKind::Error, span: self.last.at_end() }];
         if self.foreign_block_opener().is_some() {
             self.bump();
         }
@@ -69,14 +78,10 @@ impl Parser<'_> {
                 parser.eat(Kind::Semicolon);
             }
         });
-        if self.at(Kind::CloseBrace) && self.unclosed_braces < 0 {
-            self.unclosed_braces += 1;
-            self.bump();
-        } else if self.word() == "end" && self.second().is_none() {
+        if !self.eat_spare_brace() && self.word() == "end" && self.second().is_none() {
             self.bump();
         }
         self.lost = true;
-        statements.push(Stmt { kind: StmtKind::Error, span: self.last.at_end() });
         statements
     }
 
@@ -96,6 +101,10 @@ impl Parser<'_> {
                     return;
                 }
                 parser.resume();
+                if next.starts_line && next.indent > open.indent && parser.eat_spare_brace() {
+                    parser.closes_nothing(open.span);
+                    continue;
+                }
                 if parser.eat(Kind::CloseBrace) {
                     return;
                 }
@@ -131,18 +140,26 @@ impl Parser<'_> {
     ) -> Vec<T> {
         let mut entries = Vec::new();
         if !self.reach_brace() {
+            self.skip(Goal::NextStatement, header.indent);
+            self.eat_spare_brace();
             return entries;
         }
         self.braces(header, role, |parser| {
             let Token { indent, starts_line, .. } = parser.peek();
             entries.push(entry(parser));
+            if parser.peek().starts_entry && !parser.at(Kind::Comma) {
+                parser.bump();
+            }
             let is_arm_with_block = role == Role::Arms && parser.follows_brace();
             if !parser.at(Kind::Comma) && !parser.statement_ends() && !is_arm_with_block {
                 let lacks_only_comma = !parser.lost && role == Role::List && parser.at(Kind::Name);
                 parser.fail(parser.expected("`,` or `}`"));
                 if lacks_only_comma {
-                    return;
+                    return parser.hush_line();
                 }
+            }
+            if parser.lost && role == Role::List {
+                parser.hush_line();
             }
             if parser.lost && role == Role::Arms && starts_line {
                 parser.skip(Goal::NextStatement, indent);
@@ -182,7 +199,16 @@ impl Parser<'_> {
             return self.unclosed(open, close);
         }
         let expected = self.expected(&format!("`{}`", close.symbol()));
-        self.fail(expected.related(open.span, "to close this"));
+        let hint = match (self.peek().kind, close) {
+            (Kind::Range | Kind::RangeInclusive, Kind::CloseParen) => {
+                Some("a range is not a value; write `for i in 0..n`, or `for i in n..=0 step -1`")
+            }
+            (Kind::Comma, Kind::CloseBracket) if open.role == Role::Suffix => {
+                Some("each index has its own brackets: `grid[row][column]`")
+            }
+            _ => None,
+        };
+        self.fail(expected.related(open.span, "to close this").hint_if(hint));
         self.skip(Goal::NextEntry, open.indent);
         while self.eat(Kind::Comma) {
             self.skip(Goal::NextEntry, open.indent);

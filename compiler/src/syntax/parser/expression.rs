@@ -52,6 +52,10 @@ impl Parser<'_> {
     /// The binary operator that the expression goes on with.
     fn operator(&self) -> Option<BinaryOp> {
         match self.peek().kind {
+            // No header ends before an operator, so `take_operator` says what is wrong.
+            Kind::Operator(op) if self.line_ends() => {
+                (self.context.in_header && op != BinaryOp::Sub).then_some(op)
+            }
             _ if self.line_ends() => None,
             Kind::Operator(BinaryOp::Gt | BinaryOp::Ge | BinaryOp::Shr)
                 if self.context.in_angles =>

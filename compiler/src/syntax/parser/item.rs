@@ -21,12 +21,9 @@ impl Parser<'_> {
                 return;
             }
             let first = self.start_entry();
-            if first.kind == Kind::CloseBrace {
+            if self.eat(Kind::CloseBrace) {
                 self.unclosed_braces += 1;
-                self.report(
-                    Diagnostic::error("this `}` closes nothing", first.span).hint("remove it"),
-                );
-                self.bump();
+                self.closes_nothing(self.items.last().map_or(first.span, Item::span));
                 continue;
             }
             let item = self.item();
@@ -96,7 +93,7 @@ impl Parser<'_> {
         item
     }
 
-    fn preamble(&mut self) -> Preamble {
+    pub(super) fn preamble(&mut self) -> Preamble {
         Preamble { first: self.peek(), doc: self.doc(), public: self.eat(Kind::Pub) }
     }
 
@@ -107,7 +104,7 @@ impl Parser<'_> {
 
     /// function = ( "fn" | "task" ) name signature block
     ///          | "extern" [ "wait" ] "fn" [ name "." ] name signature
-    fn function(&mut self, preamble: Preamble, is_method: bool) -> Function {
+    pub(super) fn function(&mut self, preamble: Preamble, is_method: bool) -> Function {
         let kind = match self.bump().kind {
             Kind::Fn => FunctionKind::Plain,
             Kind::Extern => {
@@ -134,9 +131,8 @@ impl Parser<'_> {
     ) -> Function {
         self.refuse_generics();
         let (receiver, parameters) = self.parameters(is_method);
-        let mut result =
+        let result =
             (self.eat(Kind::Arrow) || self.result_without_arrow()).then(|| self.declared_type());
-        let (is_broken, body_start) = (self.lost, self.out.tokens.len());
         let body = match kind {
             FunctionKind::Extern { .. } => {
                 if self.continues_with(Kind::OpenBrace) {
@@ -149,9 +145,6 @@ impl Parser<'_> {
             }
             _ => Some(self.block(first)),
         };
-        if is_broken && result.is_none() && returns_value(&self.out.tokens[body_start..]) {
-            result = Some(Type { kind: TypeKind::Error, span: name.span });
-        }
         let span = self.since(first.span);
         Function { doc, public, kind, module: None, name, receiver, parameters, result, body, span }
     }
@@ -174,6 +167,8 @@ impl Parser<'_> {
             self.bracketed(Role::Suffix, Kind::CloseParen, list);
         } else {
             self.fail(self.expected("`(`").hint("parameters go in `()`, even if there are none"));
+            // The first parameter's name may have run into the function's.
+            self.out.nameless += 1;
             if !self.line_ends() && !self.at(Kind::Arrow) {
                 list(self, self.peek());
                 self.eat(Kind::CloseParen);
@@ -253,16 +248,19 @@ impl Parser<'_> {
         self.bump();
         let name = self.name("a struct's name");
         self.refuse_generics();
-        let mut fields = self.entries(first, Role::List, |parser| {
+        let fields = self.entries(first, Role::List, |parser| {
+            if parser.method_among_fields(&name) {
+                return None;
+            }
             let doc = parser.doc();
             if parser.second() == Some(Kind::Name) {
                 parser.refuse_field_prefix();
             }
             let (name, ty, _) = parser.typed_name("a field's name");
             let default = parser.eat_on_line(Kind::Equals).then(|| parser.expression());
-            Field { doc, name, ty, default }
+            Some(Field { doc, name, ty, default })
         });
-        fields.retain(|field| !field.name.is_missing());
+        let fields = fields.into_iter().flatten().filter(|it| !it.name.is_missing()).collect();
         Struct { doc, public, name, fields, span: self.since(first.span) }
     }
 
@@ -270,6 +268,10 @@ impl Parser<'_> {
     fn enum_declaration(&mut self, Preamble { first, doc, public }: Preamble) -> Enum {
         self.bump();
         let name = self.name("an enum's name");
+        if self.continues_with(Kind::Colon) {
+            let error = Diagnostic::error("an enum has no type after its name", self.peek().span);
+            self.fail(error.hint("its values are `int`s, and `as u8` makes a byte of one"));
+        }
         let mut variants = self.entries(first, Role::List, |parser| {
             let (doc, name) = (parser.doc(), parser.name("a variant's name"));
             if parser.continues_with(Kind::OpenParen) || parser.continues_with(Kind::OpenBrace) {
@@ -345,11 +347,4 @@ impl Parser<'_> {
             span: self.since(first.span),
         }
     }
-}
-
-/// Whether a body has `return` with a value, as one written in Python may without saying so.
-fn returns_value(body: &[Token]) -> bool {
-    body.windows(2).any(|pair| {
-        pair[0].kind == Kind::Return && !pair[1].starts_line && pair[1].kind.starts_expression()
-    })
 }

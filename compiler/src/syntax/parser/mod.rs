@@ -15,6 +15,8 @@ use std::mem;
 
 use unicode_normalization::UnicodeNormalization;
 
+pub use habit::c_type;
+
 use super::token::{Kind, Role, Token};
 use super::tree::{File, Item, Name};
 use super::{Dialect, Parsed, lex};
@@ -32,7 +34,6 @@ pub(super) fn parse(text: &str, file: FileId, dialect: Dialect) -> Parsed {
             diagnostics: lexed.diagnostics,
             tokens: Vec::with_capacity(lexed.tokens.len()),
             comments: lexed.comments,
-            cut_short: lexed.in_comment,
             ..Parsed::default()
         },
         ends_in_comment: lexed.in_comment,
@@ -47,6 +48,7 @@ pub(super) fn parse(text: &str, file: FileId, dialect: Dialect) -> Parsed {
     let Parser { mut out, items, past_limit, .. } = parser;
     out.file = File { items: if past_limit { Vec::new() } else { items } };
     out.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+    out.diagnostics.dedup_by(|later, first| later.span == first.span && first.is_error());
     out
 }
 
@@ -64,6 +66,8 @@ struct Parser<'a> {
     /// An error has been reported and the parser has not found its footing again, so that
     /// another would be noise.
     lost: bool,
+    /// Errors before this offset would be noise too.
+    quiet_until: u32,
     /// Where the statement or entry that is being read starts.
     entry_start: u32,
     /// How many more `{` than `}` the file has, less those already reported.
@@ -206,6 +210,8 @@ impl<'a> Parser<'a> {
         if in_reach && token.kind == Kind::Name {
             return self.take_name();
         }
+        let follows_dot = self.out.tokens.last().is_some_and(|it| it.kind == Kind::Dot);
+        self.out.nameless += usize::from(!follows_dot);
         if in_reach && token.kind.is_keyword() && (token.starts_entry || !token.starts_line) {
             let title = format!("`{}` is a keyword, so it cannot be {what}", self.text_of(token));
             self.fail(Diagnostic::error(title, token.span).hint("choose another name"));

@@ -26,6 +26,7 @@ impl Parser<'_> {
             Kind::True | Kind::False => ExprKind::Bool(self.bump().kind == Kind::True),
             Kind::OpenParen => self.parenthesised(),
             Kind::OpenBracket => self.array(),
+            Kind::OpenBrace if self.at_body() => return self.no_expression(),
             Kind::OpenBrace => ExprKind::Block(self.block(first)),
             Kind::If => self.if_chain(),
             Kind::Match => self.match_expression(),
@@ -40,9 +41,31 @@ impl Parser<'_> {
         Expr { kind, span: self.since(first.span) }
     }
 
+    /// Whether the next `{` is in a header that cannot go on after its `}`, and so starts the body.
+    /// The look is short, so that parsing stays linear.
+    fn at_body(&self) -> bool {
+        const REACH: usize = 512;
+        if !self.context.in_header || self.context.joins_lines {
+            return false;
+        }
+        let mut depth = 0;
+        let mut after = self.tokens[self.next..].iter().take(REACH).skip_while(|token| {
+            depth += (token.kind == Kind::OpenBrace) as isize;
+            depth -= (token.kind == Kind::CloseBrace) as isize;
+            depth > 0
+        });
+        after.nth(1).is_some_and(|token| {
+            token.starts_line && token.kind != Kind::OpenBrace
+                || matches!(token.kind, Kind::Else | Kind::CloseBrace | Kind::Semicolon)
+        })
+    }
+
     /// Reports that an expression should be next.
     pub(super) fn no_expression(&mut self) -> Expr {
         self.out.cut_short |= self.at(Kind::End) && !self.lost;
+        // An earlier error has probably taken this bracket's partner.
+        let first = self.peek();
+        self.lost |= first.starts_entry && first.kind.closes() && !self.out.damaged.is_empty();
         let diagnostic = self.explain_missing_expression();
         self.fail(diagnostic);
         self.missing_expression()
@@ -89,12 +112,17 @@ impl Parser<'_> {
         let value = self.hole(value, span);
         let written = &self.text[format.clone()];
         let format = Spec::parse(written).unwrap_or_else(|error| {
-            let hint =
-                match written.strip_suffix(['f', 'd', 's']).filter(|it| Spec::parse(it).is_ok()) {
-                    Some("") => "remove it: a value's type decides how it is written".into(),
-                    Some(spelling) => format!("write `{spelling}`"),
-                    None => error.to_string(),
-                };
+            let hint = match written
+                .strip_suffix(['f', 'd', 's', '?'])
+                .filter(|it| Spec::parse(it).is_ok())
+            {
+                Some("") => "remove it: a value's type decides how it is written".into(),
+                Some(spelling) => format!("write `{spelling}`"),
+                None if written == "c" => {
+                    "print the text `s[i..i + 1]`, or `push` the byte onto a `string<N>`".into()
+                }
+                None => error.to_string(),
+            };
             let span = Span::new(span.file, format);
             self.report(Diagnostic::error(format!("`{written}` is not a format"), span).hint(hint));
             Spec::default()
@@ -194,18 +222,23 @@ impl Parser<'_> {
     /// if = "if" header block { "else" "if" header block } [ "else" block ]
     fn if_chain(&mut self) -> ExprKind {
         let mut branches = Vec::new();
+        let mut keyword = self.bump();
         loop {
-            let keyword = self.bump();
             let condition = self.nested(Self::condition);
             branches.push(Branch { condition, body: self.block(keyword) });
             if self.at_foreign_else_if() {
+                keyword = self.bump();
                 continue;
             }
             if !self.at(Kind::Else) {
                 return ExprKind::If { branches, otherwise: None };
             }
-            let keyword = self.bump();
-            if !self.at(Kind::If) {
+            keyword = self.bump();
+            if self.at(Kind::If) {
+                keyword = self.bump();
+            } else if self.peek().kind.starts_expression() && self.brace_on_line() > Some(0) {
+                self.fail(self.expected("`{` or `if`").hint("a condition follows `else if`"));
+            } else {
                 return ExprKind::If { branches, otherwise: Some(self.block(keyword)) };
             }
         }

@@ -19,7 +19,7 @@ pub(super) enum Goal {
 impl Parser<'_> {
     /// Reports a mistake whose meaning is clear, so parsing goes on as usual.
     pub(super) fn report(&mut self, diagnostic: Diagnostic) {
-        if !self.lost && !self.past_limit {
+        if !self.lost && !self.past_limit && diagnostic.span.start >= self.quiet_until {
             self.out.diagnostics.push(diagnostic);
         }
     }
@@ -113,6 +113,29 @@ impl Parser<'_> {
                 _ => {}
             }
             self.bump();
+        }
+    }
+
+    /// Keeps quiet about the rest of this line.
+    pub(super) fn hush_line(&mut self) {
+        let from = self.last.end.max(self.entry_start);
+        if from >= self.quiet_until {
+            let rest = &self.text[from as usize..];
+            self.quiet_until = from + rest.find('\n').unwrap_or(rest.len()) as u32 + 1;
+        }
+    }
+
+    /// Takes a `}` if it is next, and the file has more of those than of `{`.
+    pub(super) fn eat_spare_brace(&mut self) -> bool {
+        let is_spare = self.unclosed_braces < 0 && self.eat(Kind::CloseBrace);
+        self.unclosed_braces += isize::from(is_spare);
+        is_spare
+    }
+
+    /// Reports the `}` that was just taken, unless an error since `start` may have lost its `{`.
+    pub(super) fn closes_nothing(&mut self, start: Span) {
+        if !self.out.explains(self.since(start)) {
+            self.report(Diagnostic::error("this `}` closes nothing", self.last).hint("remove it"));
         }
     }
 

@@ -99,18 +99,15 @@ impl Parser<'_> {
             };
             self.fail(self.expected("the end of the statement").hint(hint));
             // What was read is only the start of what was meant.
-            match item {
-                Item::Statement(Stmt { kind: StmtKind::Variable(variable), .. }) => {
-                    variable.ty = Some(self.missing_type())
-                }
-                Item::Statement(Stmt { kind: kind @ StmtKind::Expr(_), .. }) => {
-                    *kind = StmtKind::Error
-                }
-                _ => {}
+            if let Item::Statement(Stmt { kind: kind @ StmtKind::Expr(_), .. }) = item {
+                *kind = StmtKind::Error;
             }
         }
         if self.lost && !(another_follows && self.line_ends()) {
             self.skip(Goal::NextStatement, first.indent);
+            if first.starts_line && !self.line_ends() && self.eat_spare_brace() {
+                self.skip(Goal::NextStatement, first.indent);
+            }
         }
     }
 
@@ -179,6 +176,13 @@ impl Parser<'_> {
         if self.continues_with(Kind::OpenParen) {
             return self.foreign_for(first, None);
         }
+        if self.eat_on_line(Kind::Mut) {
+            let error = Diagnostic::error("a loop's variable is a read-only copy", self.last);
+            self.fail(
+                error.hint("to change items, loop over their indices: `for i in 0..a.len()`"),
+            );
+            return self.foreign_for(first, None);
+        }
         let variable = self.name("the loop variable's name");
         if !self.eat_on_line(Kind::In) {
             return self.foreign_for(first, Some(variable));
@@ -186,8 +190,7 @@ impl Parser<'_> {
         let start = self.header();
         let source = match self.range_sign() {
             Some(inclusive) => {
-                let end =
-                    if self.at(Kind::OpenBrace) { self.no_expression() } else { self.header() };
+                let end = self.header();
                 let has_step = self.word() == "step" && self.eat_on_line(Kind::Name);
                 ForSource::Range { start, end, inclusive, step: has_step.then(|| self.header()) }
             }

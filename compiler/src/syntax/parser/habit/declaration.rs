@@ -9,8 +9,11 @@ use crate::syntax::tree::*;
 const STAR: Kind = Kind::Operator(BinaryOp::Mul);
 const AMPERSAND: Kind = Kind::Operator(BinaryOp::BitAnd);
 
+const STATIC: &str =
+    "a variable that keeps its value between calls is declared outside the function";
+
 /// The Puce type for a word that starts a type in C.
-pub(super) fn c_type(word: &str) -> Option<&'static str> {
+pub fn c_type(word: &str) -> Option<&'static str> {
     Some(match word {
         "int" | "int32_t" | "i32" | "long" | "signed" | "size_t" => "int",
         "unsigned" | "uint32_t" | "u32" => "u32",
@@ -36,6 +39,7 @@ impl Parser<'_> {
             self.report(error.hint("write `var` in place of `mut`"));
             self.tokens[self.next].kind = Kind::Var;
         }
+        self.refuse_qualifier();
         let (word, second) = (self.word(), self.text_of(self.nth(1)));
         let has_operand =
             self.second().is_some_and(Kind::is_atom) && !matches!(second, "and" | "or");
@@ -82,6 +86,34 @@ impl Parser<'_> {
                 }
             }
         }
+    }
+
+    /// `static var x`, `inline fn f`
+    fn refuse_qualifier(&mut self) {
+        let hint = match (self.word(), self.second()) {
+            ("static", Some(Kind::Var | Kind::Let)) => STATIC,
+            ("static" | "volatile" | "inline", Some(Kind::Var | Kind::Let | Kind::Fn)) => {
+                "remove it"
+            }
+            _ => return,
+        };
+        let title = format!("there is no `{}`", self.word());
+        let span = self.bump().span;
+        self.report(Diagnostic::error(title, span).hint(hint));
+    }
+
+    /// Reports a method inside the braces of the struct `owner`, and gives it an `impl`.
+    pub fn method_among_fields(&mut self, owner: &Name) -> bool {
+        let is_method = self.at(Kind::Fn) && self.second() == Some(Kind::Name);
+        if is_method {
+            let error = Diagnostic::error("a struct holds only fields", self.peek().span);
+            self.report(error.hint(format!("its methods go in `impl {} {{ }}`", owner.text)));
+            let preamble = self.preamble();
+            let function = self.function(preamble, true);
+            let (name, span) = (owner.clone(), function.span);
+            self.items.push(Item::Impl(Impl { name, functions: vec![function], span }));
+        }
+        is_method
     }
 
     /// Reports `name(x: int) {`, if it is next.
@@ -201,11 +233,16 @@ impl Parser<'_> {
         let was_lost = std::mem::replace(&mut self.lost, true);
         let has_value = self.eat_on_line(Kind::Equals);
         let value = (has_value && !self.at(Kind::OpenBrace)).then(|| self.expression());
-        let shown = value.as_ref().map_or("...", |value| self.quote(value.span, "..."));
+        let shown = value.as_ref().map_or("[...]", |value| self.quote(value.span, "..."));
         let shown = if has_value { format!(" = {shown}") } else { String::new() };
         let error = Diagnostic::error("a variable is declared with `var` or `let`", ty.span);
         self.lost = was_lost;
-        self.fail(error.hint(format!("write `var {text}: {spelling}{shown}`")));
+        let has = |word| self.text[ty.span.range()].split_whitespace().any(|it| it == word);
+        self.fail(error.hint(match (has("const"), has("static") && self.nesting > 0) {
+            (true, _) => format!("write `const {text}: {spelling}{shown}`"),
+            (_, true) => format!("write `var {text}: {spelling}{shown}`; {STATIC}"),
+            _ => format!("write `var {text}: {spelling}{shown}`"),
+        }));
         let Preamble { doc, public, .. } = preamble;
         let variable = Variable { doc, public, kind: VariableKind::Var, name, ty: Some(ty), value };
         Item::Statement(Stmt {

@@ -21,15 +21,24 @@ impl Parser<'_> {
         }
     }
 
-    /// Takes the operator `op`, reporting it if it is written as a word.
+    /// Takes the operator `op`, reporting it if it is written as a word or starts a line.
     pub fn take_operator(&mut self, op: BinaryOp) -> Span {
         if self.at(Kind::Name) {
             self.report_spelling(op.symbol());
+        } else if self.line_ends() {
+            self.report(self.cannot_start_line());
         }
         self.bump().span
     }
 
-    fn report_spelling(&mut self, symbol: &str) {
+    fn cannot_start_line(&self) -> Diagnostic {
+        let title = format!("a line cannot start with `{}`", self.text_of(self.peek()));
+        let hint =
+            "to go on with the line above, end it with the operator, or put both in parentheses";
+        Diagnostic::error(title, self.peek().span).hint(hint)
+    }
+
+    pub(super) fn report_spelling(&mut self, symbol: &str) {
         let title = format!("`{}` is spelt `{symbol}` here", self.word());
         self.report(Diagnostic::error(title, self.peek().span).hint(format!("write `{symbol}`")));
     }
@@ -93,9 +102,7 @@ impl Parser<'_> {
             "not"
                 if second.is_atom()
                     && !matches!(self.text_of(self.nth(1)), "step" | "and" | "or")
-                    || self.word() == "not"
-                        && second == Kind::OpenParen
-                        && !self.touches_second() =>
+                    || second == Kind::OpenParen && !self.touches_second() =>
             {
                 self.report_spelling("!");
                 self.bump();
@@ -123,7 +130,6 @@ impl Parser<'_> {
     /// Deals with `i++`, `p->x`, `println!(...)` or `10 ms` after `value`, if one is next.
     pub fn foreign_postfix(&mut self, value: &mut Expr) -> bool {
         let next = self.peek();
-
         let written = self.quote(value.span, "x");
         if let Some(sign) = self.doubled_sign() {
             // `a--b` subtracts a negative.
@@ -262,18 +268,19 @@ impl Parser<'_> {
     /// The error for a token that cannot start an expression.
     pub fn explain_missing_expression(&self) -> Diagnostic {
         let token = self.peek();
-        let text = self.text_of(token);
         let error = |title: String, hint: &str| Diagnostic::error(title, token.span).hint(hint);
         match token.kind {
             Kind::Dot if self.second() == Some(Kind::Number) => {
                 let digits = self.text_of(self.nth(1));
                 error("a float starts with a digit".into(), &format!("write `0.{digits}`"))
             }
+            Kind::Dot if self.text_of(self.nth(1)).starts_with(char::is_uppercase) => {
+                let hint =
+                    format!("put the enum's name first: `Name.{}`", self.text_of(self.nth(1)));
+                error("a variant is written with its enum".into(), &hint)
+            }
             Kind::Operator(_) | Kind::As | Kind::Dot if token.starts_entry && token.starts_line => {
-                error(
-                    format!("a line cannot start with `{text}`"),
-                    "to go on with the line above, end it with the operator, or put both in parentheses",
-                )
+                self.cannot_start_line()
             }
             Kind::Else => error(
                 "this `else` follows no `if`".into(),

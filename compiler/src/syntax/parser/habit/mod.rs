@@ -1,9 +1,12 @@
 //! Habits from C, Python, Lua and Rust. Each gets the Puce spelling, and where the meaning is
 //! clear the tree is the one that was meant. Nothing here fires on a correct program.
 
+mod algo;
 mod declaration;
 mod expression;
 mod statement;
+
+pub use declaration::c_type;
 
 use super::Parser;
 use crate::diagnostic::Diagnostic;

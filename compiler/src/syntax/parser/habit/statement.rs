@@ -74,6 +74,9 @@ impl Parser<'_> {
         let hint =
             "write `for i in 0..n { }`, `for i in 10..=0 step -2 { }` or `for item in items { }`";
         self.fail(match variable {
+            Some(_) if self.at(Kind::Comma) => self
+                .expected("`in`")
+                .hint("a loop has one variable; for the index too, write `for i in 0..a.len()`"),
             Some(_) => self.expected("`in`").hint(hint),
             None => Diagnostic::error("a `for` has no parentheses", self.peek().span).hint(hint),
         });
