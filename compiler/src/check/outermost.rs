@@ -88,7 +88,10 @@ impl<'a> Checker<'a> {
 
             let mut code = Sequence::default();
             for step in steps.into_iter().filter(|step| step.declares || !this.options.tests) {
-                this.push_statement(&mut code, step.code);
+                // After an endless loop, a declaration still serves the tests.
+                if !(step.declares && code.has_ended()) {
+                    this.push_statement(&mut code, step.code);
+                }
             }
             this.finish_function(function, code.into_block(None, span));
         });

@@ -23,9 +23,13 @@ pub(super) struct Sequence {
 }
 
 impl Sequence {
+    pub fn has_ended(&self) -> bool {
+        self.ended_at.is_some()
+    }
+
     /// The block, with `value` as the type of its last statement if that is its value.
     pub fn into_block(self, value: Option<Type>, span: Span) -> Expr {
-        let ty = if self.ended_at.is_some() { Type::Never } else { value.unwrap_or(Type::Unit) };
+        let ty = if self.has_ended() { Type::Never } else { value.unwrap_or(Type::Unit) };
         node(ExprKind::Block(self.statements), ty, span)
     }
 }

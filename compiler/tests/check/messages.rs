@@ -51,6 +51,12 @@ fn a_missing_name_excuses_only_one_unknown_name() {
 }
 
 #[test]
+fn a_global_for_tests_may_follow_an_endless_loop() {
+    let text = "loop { yield }\nvar seen = 3\ntest \"a\" { assert(seen == 3) }";
+    assert_eq!(rendered(&check(text)), "");
+}
+
+#[test]
 fn an_interface_holds_declarations_only() {
     let options = Options { interface: "var x = 1".to_owned(), ..Options::default() };
     insta::assert_snapshot!(rendered(&puce_compiler::check(
