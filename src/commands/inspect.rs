@@ -3,8 +3,9 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use puce_compiler::diagnostic::Diagnostic;
 use puce_compiler::ir::view::View;
-use puce_compiler::source::Sources;
+use puce_compiler::source::{FileId, Sources};
 use puce_compiler::syntax::{self, with_deep_stack};
 use puce_compiler::{lower, native, optimise, select};
 use serde::Serialize;
@@ -93,11 +94,7 @@ impl Args {
     }
 }
 
-type SyntaxView = fn(
-    &Sources,
-    puce_compiler::source::FileId,
-    bool,
-) -> (String, Vec<puce_compiler::diagnostic::Diagnostic>);
+type SyntaxView = fn(&Sources, FileId, bool) -> (String, Vec<Diagnostic>);
 
 #[derive(Serialize)]
 struct Optimised {

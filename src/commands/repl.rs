@@ -1,7 +1,5 @@
 //! `puce repl`.
 
-use std::path::PathBuf;
-
 use crate::board::Board;
 use crate::{Result, repl, script};
 
@@ -20,7 +18,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result {
-        let history: Option<PathBuf> = dirs::data_local_dir().map(|data| data.join("puce/history"));
+        let history = dirs::data_local_dir().map(|data| data.join("puce/history"));
         repl::run(&script::Target::stock(self.board), history)
     }
 }

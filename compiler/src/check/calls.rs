@@ -96,7 +96,7 @@ impl<'a> Checker<'a> {
     /// `len(items)`, which means `items.len()`.
     fn method_as_function(&mut self, name: &str, site: Site<'a>) -> Expr {
         let Some((first, rest)) = site.arguments.split_first() else {
-            self.wrong_count(site, 1, self.parameter_count(site));
+            self.wrong_count(site, 1, 1);
             return unknown(site.span);
         };
         let receiver = self.value(first);
@@ -218,10 +218,6 @@ impl<'a> Checker<'a> {
         }
         self.require_mutable(&value, "it is passed to a `mut` parameter");
         self.coerce(value.into(), &parameter.ty)
-    }
-
-    fn parameter_count(&self, site: Site<'a>) -> usize {
-        site.callee.map_or(0, |id| self.index[id].parameters.len())
     }
 
     /// Whether the site has from `least` to `most` arguments; if not, says so and checks them aside.

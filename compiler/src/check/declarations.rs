@@ -161,12 +161,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The definition of a struct's field. The fields of a struct are defined one after another.
+    /// The definition of a struct's field.
     pub(super) fn field_definition(&self, owner: &Struct, position: usize) -> Option<DefinitionId> {
         self.member(Table::Items(DefinitionId(owner.id)), &owner.fields[position].name)
     }
 
-    /// The position of the field that `id` defines.
+    /// The position of the field that `id` defines. A struct's fields are defined one after another.
     pub(super) fn field_position(&self, owner: &Struct, id: DefinitionId) -> usize {
         self.field_definition(owner, 0).map_or(0, |first| id.0 - first.0)
     }

@@ -3,11 +3,11 @@
 use super::convert::promoted;
 use super::expr::{Operand, Want};
 use super::functions::Origin;
-use super::{Checker, node, nothing, unknown};
+use super::{Checker, literal, node, nothing, unknown};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::syntax::tree::{self, BinaryOp};
-use crate::typed::{Expr, ExprKind, LocalId, Type, Update};
+use crate::typed::{Expr, ExprKind, LocalId, Type, Update, Value};
 
 impl<'a> Checker<'a> {
     /// Why `place`, or with `inside` what it holds or views, cannot be changed.
@@ -79,11 +79,11 @@ impl<'a> Checker<'a> {
         })
     }
 
-    /// Whether the contents of `place` may be changed; if not, says why.
-    pub(super) fn require_mutable(&mut self, place: &Expr, because: &str) -> bool {
-        let Some(error) = self.obstacle(place, true) else { return true };
-        self.report(error.label(because));
-        false
+    /// Reports why the contents of `place` cannot be changed, if they cannot.
+    pub(super) fn require_mutable(&mut self, place: &Expr, because: &str) {
+        if let Some(error) = self.obstacle(place, true) {
+            self.report(error.label(because));
+        }
     }
 
     /// How a variable that starts as `value` is declared, by `var` or by `let`.
@@ -105,9 +105,7 @@ impl<'a> Checker<'a> {
         let was_read = self.bindings[id.0].is_read;
         let place = match self.operand(target, Want::Any) {
             Operand::Typed(place) => place,
-            Operand::Untyped(_) => {
-                super::literal(crate::typed::Value::Int(0), Type::INT, target.span)
-            }
+            Operand::Untyped(_) => literal(Value::Int(0), Type::INT, target.span),
         };
         self.bindings[id.0].is_read = was_read || place.ty.is_aggregate();
         let definition = &self.index[id];

@@ -13,9 +13,8 @@ impl Checker<'_> {
         }
         for id in (0..self.bindings.len()).map(DefinitionId) {
             let definition = &self.index[id];
-            let (Some(span), Some(scope)) = (definition.span, definition.scope) else { continue };
-            let is_library = self.index.scopes[scope.0].kind != "file"
-                && self.sources.file(span.file).name().starts_with("<library>");
+            let Some(span) = definition.scope.and(definition.span) else { continue };
+            let is_library = self.sources.file(span.file).name().starts_with("<library>");
             let name = definition.name.clone();
             if self.bindings[id.0].is_read
                 || definition.public
