@@ -4,7 +4,7 @@
 
 use crate::image::{Body, ImportRow, TaskRow};
 use crate::isa::SCRATCH_CELLS;
-use crate::task::Task;
+use crate::scheduler::Task;
 use crate::{LoadError, verify};
 
 /// The most tasks that a script can have, the outermost code and the entry points' included.

@@ -49,7 +49,6 @@ mod layout;
 mod machine;
 pub mod print;
 mod scheduler;
-mod task;
 mod verify;
 mod vm;
 

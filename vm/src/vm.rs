@@ -59,7 +59,7 @@ impl<'a, H: Host> Vm<'a, H> {
         functions: &'a [Function<H>],
     ) -> Result<Self, LoadError> {
         let mut scheduler = Scheduler::load(image, ram, Function::links(functions))?;
-        scheduler.launch(0, 0, &[], 0).ok_or(LoadError::Malformed)?;
+        scheduler.launch(0, 0, 0, 0).ok_or(LoadError::Malformed)?;
         Ok(Self { scheduler, host: PhantomData })
     }
 

@@ -18,7 +18,7 @@ use puce_runtime::timers::CmsdkTimer as Timer;
 use puce_runtime::timers::Nrf51Timer as Timer;
 use puce_runtime::{Clock, hosted, report};
 use puce_vm::print::Printed;
-use puce_vm::{Firmware, Host, Status, Vm};
+use puce_vm::{FaultKind, Firmware, Host, Status, Vm};
 #[cfg(target_arch = "riscv32")]
 use riscv_rt::entry;
 
@@ -89,13 +89,17 @@ fn finish(vm: &mut Vm<'_, Bench>, bench: &mut Bench, fuel: u32) {
     loop {
         match vm.run(bench, fuel) {
             Status::Finished => return,
-            Status::Faulted(kind) => {
-                report::fault(vm, kind);
-                hosted::exit(1)
-            }
+            Status::Faulted(kind) => give_up(vm, kind),
             _ => {}
         }
     }
+}
+
+/// Apart, so that its locals do not count as the VM's stack.
+#[inline(never)]
+fn give_up(vm: &Vm<'_, Bench>, kind: FaultKind) -> ! {
+    report::fault(vm, kind);
+    hosted::exit(1)
 }
 
 struct Cost {

@@ -189,6 +189,8 @@ services! {
     Spawn(3) -> 1,
     /// `(kind, message, bytes)`: raises a fault; with no bytes it has its kind's message.
     Fail(3) -> 0,
+    /// `(kind)`: raises a fault that has its kind's message.
+    Raise(1) -> 0,
     /// `() -> kind`: the last fault's kind.
     CaughtKind(0) -> 1,
     /// `() -> (message, bytes)`: the last fault's message.

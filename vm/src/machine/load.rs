@@ -3,7 +3,7 @@
 use super::{Bounds, Link, Machine, Registers, widen};
 use crate::image::{Body, FunctionRow, ImportRow};
 use crate::layout::Layout;
-use crate::task::Task;
+use crate::scheduler::Task;
 use crate::{LoadError, verify::verify};
 use core::ptr::{null, null_mut};
 

@@ -5,28 +5,34 @@ use crate::FaultKind::{self, BadReference};
 use crate::isa::CONSTANT_BIT;
 use crate::stay_small;
 
+/// Where `bytes` bytes lie at `offset` into a region, if they are all inside it.
+#[inline(always)]
+fn within(region: *const u8, size: u32, offset: u32, bytes: u32) -> Result<*const u8, FaultKind> {
+    if size.checked_sub(bytes).is_some_and(|last| offset <= last) {
+        return Ok(region.wrapping_add(offset as usize));
+    }
+    core::hint::cold_path();
+    if bytes == 0 { Ok(region) } else { Err(BadReference) }
+}
+
 impl Machine {
-    /// Where `bytes` bytes at `reference` lie, if they are all in the data or all in the constants.
-    #[inline(never)]
-    pub(super) fn readable(&self, reference: u32, bytes: u32) -> Result<*const u8, FaultKind> {
-        let bounds = &self.bounds;
-        let (start, size) = match reference & CONSTANT_BIT {
-            0 => (bounds.data.cast_const(), bounds.fence + 4),
-            _ => (bounds.constants, bounds.constant_bytes),
-        };
-        let offset = if bytes == 0 { 0 } else { reference & !CONSTANT_BIT };
-        let fits = bytes <= size && offset <= size - bytes;
-        if fits { Ok(start.wrapping_add(offset as usize)) } else { Err(BadReference) }
-    }
-
-    /// The same, for the data alone.
+    /// Where `bytes` bytes at `reference` lie, if they are all in the data.
+    #[inline(always)]
     pub(super) fn writable(&self, reference: u32, bytes: u32) -> Result<*mut u8, FaultKind> {
-        if reference & CONSTANT_BIT != 0 && bytes != 0 {
-            return Err(BadReference);
-        }
-        self.readable(reference, bytes).map(<*const u8>::cast_mut)
+        within(self.bounds.data, self.bounds.fence + 4, reference, bytes).map(<*const u8>::cast_mut)
     }
 
+    /// The same, or all in the constants.
+    #[inline(always)]
+    fn readable(&self, reference: u32, bytes: u32) -> Result<*const u8, FaultKind> {
+        let (region, size) = match reference & CONSTANT_BIT {
+            0 => (self.bounds.data.cast_const(), self.bounds.fence + 4),
+            _ => (self.bounds.constants, self.bounds.constant_bytes),
+        };
+        within(region, size, reference & !CONSTANT_BIT, bytes)
+    }
+
+    #[inline]
     pub(crate) fn bytes(&self, reference: u32, bytes: u32) -> Result<&[u8], FaultKind> {
         let start = self.readable(reference, bytes)?;
         // SAFETY: Fence. Nothing writes while `self` is borrowed.
@@ -39,6 +45,7 @@ impl Machine {
         unsafe { core::slice::from_raw_parts_mut(self.bounds.data.cast(), cells) }
     }
 
+    #[inline(always)]
     pub(crate) fn copy(&mut self, to: u32, from: u32, bytes: u32) -> Result<(), FaultKind> {
         /// Copies in the direction that is right when the two overlap.
         unsafe fn run<T>(mut to: *mut T, mut from: *const T, count: usize) {
@@ -66,6 +73,7 @@ impl Machine {
         Ok(())
     }
 
+    #[inline(always)]
     pub(crate) fn fill(&mut self, to: u32, mut pattern: u32, bytes: u32) -> Result<(), FaultKind> {
         let mut to = self.writable(to, bytes)?;
         let end = to.wrapping_add(bytes as usize);

@@ -24,7 +24,7 @@ pub use call::{Call, Function, Interrupt, Reply, Slice};
 
 use crate::FaultKind;
 use crate::image::FunctionRow;
-use crate::task::Task;
+use crate::scheduler::Task;
 
 /// The state that the interpreter keeps in the processor's registers.
 #[derive(Clone, Copy, Debug)]

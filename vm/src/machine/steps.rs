@@ -210,13 +210,14 @@ impl<'m> Cpu<'m> {
         let Machine { bounds, registers: Registers { rp, .. }, .. } = &mut *self.machine;
         let fp = self.r.sp.wrapping_sub(function.takes.into());
         let sp = fp.wrapping_add(function.frame.into());
-        if sp > bounds.stack_limit || *rp == bounds.return_limit {
+        let record = *rp;
+        if sp > bounds.stack_limit || record == bounds.return_limit {
             return fault(FaultKind::StackFull);
         }
         // SAFETY: Stack; and there is room for the record.
         unsafe {
             self.r.sp.write(self.r.top);
-            let record = core::mem::replace(rp, rp.add(1));
+            *rp = record.add(1);
             record.write([self.r.ip.addr() as u32, self.r.fp.addr() as u32]);
         }
         (self.r.fp, self.r.sp) = (fp, sp);

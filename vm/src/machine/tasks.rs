@@ -1,10 +1,10 @@
 //! Moves the machine between tasks, and up a task's calls.
 
-use super::{Machine, widen};
+use super::{Machine, Registers, widen};
 use crate::arith::join;
-use crate::image::{FunctionRow, HandlerRow};
-use crate::isa::{Service, beneath};
-use crate::task::Task;
+use crate::image::HandlerRow;
+use crate::isa::beneath;
+use crate::scheduler::Task;
 
 impl Machine {
     #[inline]
@@ -34,53 +34,60 @@ impl Machine {
         self.bounds.data.cast::<u32>().wrapping_add(index as usize)
     }
 
+    /// The cell of the data whose address has these low bits.
     #[inline]
-    fn cell_index(&self, cell: *mut u32) -> u32 {
-        ((cell.addr() - self.bounds.data.addr()) / 4) as u32
+    fn cell_at(&self, low: u32) -> *mut u32 {
+        widen(self.bounds.data, low).cast_mut().cast()
     }
 
-    /// Sets an idle task up to call `function`, unless its stacks have no room for that.
-    #[inline]
-    pub(crate) fn prepare(&mut self, task: u8, function: FunctionRow, args: &[u32]) -> Option<()> {
-        let (frame, calls) = self.bottom(task);
-        let stack = frame + u32::from(function.frame);
-        let (needed, record) = (stack + u32::from(self.margin), self.task(task));
-        if needed > record.stack_end || calls >= record.calls_end {
+    /// Sets an idle task up to call a function, unless there is no such function of these arguments,
+    /// or the task's stacks have no room for it.
+    #[inline(always)]
+    pub(crate) fn prepare(&mut self, task: u8, function: u32, args: &[u32]) -> Option<&mut Task> {
+        let function = self.function(function)?;
+        let (bottom, calls) = self.bottom(task);
+        let Task { stack_end, calls_end, .. } = *self.task(task);
+        let stack = bottom + u32::from(function.frame);
+        let fits = stack + u32::from(self.margin) <= stack_end && calls < calls_end;
+        if !fits || usize::from(function.takes) != beneath(args.len()) {
             return None;
         }
-        (record.next, record.frame, record.stack) = (function.start, frame, stack);
-        record.calls = calls + 1;
-        // SAFETY: both stacks have just been checked, and at most a frame of arguments is copied.
+        let (exit, fp, sp) = (self.bounds.before_code, self.cell(bottom), self.cell(stack));
+        // SAFETY: both stacks have just been checked, and rule `Frame` leaves room for the arguments.
         unsafe {
             // Returning leads to the `Finish` with which the code starts.
-            let exit = [self.bounds.before_code.addr() as u32, self.cell(frame).addr() as u32];
-            self.returns.add(calls.into()).write(exit);
-            for (index, &arg) in (frame..stack).zip(args) {
-                self.cell(index).write(arg);
+            self.returns.add(calls.into()).write([exit.addr() as u32, fp.addr() as u32]);
+            let mut top = 0;
+            for (nth, &arg) in args.iter().enumerate() {
+                top = arg;
+                fp.add(nth).write(arg);
                 crate::stay_small();
             }
-            self.cell(stack).write(args.last().copied().unwrap_or(0));
+            sp.write(top);
         }
-        Some(())
+        let record = self.task(task);
+        record.ip = (exit.addr() as u32).wrapping_add(function.start);
+        (record.fp, record.sp, record.calls) = (fp.addr() as u32, sp.addr() as u32, calls + 1);
+        Some(record)
     }
 
     /// Saves the registers in the record of the task that they belong to.
     #[inline]
-    pub(crate) fn suspend(&mut self, task: u8) {
-        let registers = self.registers;
-        let (frame, stack) = (self.cell_index(registers.fp), self.cell_index(registers.sp));
-        let (next, calls) = (self.next_offset(), (registers.rp.addr() - self.returns.addr()) / 8);
+    pub(crate) fn suspend(&mut self, task: u8) -> &mut Task {
+        let Registers { ip, fp, sp, rp, .. } = self.registers;
+        let calls = (rp.addr() - self.returns.addr()) / 8;
         let record = self.task(task);
-        (record.next, record.frame, record.stack, record.calls) =
-            (next, frame, stack, calls as u16);
+        (record.ip, record.fp, record.sp) = (ip.addr() as u32, fp.addr() as u32, sp.addr() as u32);
+        record.calls = calls as u16;
+        record
     }
 
     /// Loads the registers of a task that was prepared or suspended.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn resume(&mut self, task: u8) {
-        let Task { next, frame, stack, stack_end, calls, calls_end, .. } = *self.task(task);
-        self.registers.ip = self.bounds.before_code.wrapping_add(next as usize);
-        (self.registers.fp, self.registers.sp) = (self.cell(frame), self.cell(stack));
+        let Task { ip, fp, sp, stack_end, calls, calls_end, .. } = *self.task(task);
+        self.registers.ip = widen(self.bounds.before_code, ip);
+        (self.registers.fp, self.registers.sp) = (self.cell_at(fp), self.cell_at(sp));
         self.registers.rp = self.returns.wrapping_add(calls.into());
         // SAFETY: Stack; a task starts with its last argument there.
         self.registers.top = unsafe { self.registers.sp.read() };
@@ -91,9 +98,10 @@ impl Machine {
     /// The deadline of the firmware call in which a task is suspended.
     #[inline]
     pub(crate) fn deadline(&mut self, task: u8) -> u64 {
-        let stack = self.task(task).stack;
+        let sp = self.task(task).sp;
         // SAFETY: Stack; the margin has two cells for it, above the last argument.
-        unsafe { join(self.cell(stack + 1).read(), self.cell(stack + 2).read()) as u64 }
+        let [low, high] = unsafe { self.cell_at(sp).add(1).cast::<[u32; 2]>().read() };
+        join(low, high) as u64
     }
 
     /// Leaves what the current task returned at the bottom of its stack, where a pair's first cell
@@ -113,23 +121,23 @@ impl Machine {
 
     /// Takes the arguments of the service at which the machine stopped, from the first on.
     #[inline]
-    pub(crate) fn service_args(&mut self, service: Service) -> [u32; 3] {
+    pub(crate) fn take_arguments(&mut self, cells: usize) -> [u32; 3] {
         let registers = &mut self.registers;
         // SAFETY: Stack; the verifier has seen this service, and the margin has cells to spare.
         unsafe {
             registers.sp.write(registers.top);
-            registers.sp = registers.sp.sub(beneath(service.cells().0));
+            registers.sp = registers.sp.sub(beneath(cells));
             registers.sp.cast::<[u32; 3]>().read()
         }
     }
 
     /// Leaves that service's results.
     #[inline]
-    pub(crate) fn service_results(&mut self, service: Service, [first, second]: [u32; 2]) {
+    pub(crate) fn give_results(&mut self, cells: usize, [first, second]: [u32; 2]) {
         let registers = &mut self.registers;
         registers.top = first;
-        if service.cells().1 == 2 {
-            // SAFETY: as in `service_args`.
+        if cells == 2 {
+            // SAFETY: as in `take_arguments`.
             unsafe { registers.sp.write(first) };
             (registers.sp, registers.top) = (registers.sp.wrapping_add(1), second);
         }
@@ -152,15 +160,14 @@ impl Machine {
     /// the next.
     #[inline]
     pub(crate) fn catch(&mut self, depth: usize, handler: HandlerRow) {
-        let registers = &mut self.registers;
         if depth > 0 {
-            registers.rp = registers.rp.wrapping_sub(depth);
+            self.registers.rp = self.registers.rp.wrapping_sub(depth);
             // SAFETY: Returns.
-            let [_, fp] = unsafe { registers.rp.read() };
-            registers.fp = widen(self.bounds.data, fp).cast_mut().cast();
+            let [_, fp] = unsafe { self.registers.rp.read() };
+            self.registers.fp = self.cell_at(fp);
         }
         // Rule `Handler` ties the target and the frame to the function that holds the range.
-        registers.sp = registers.fp.wrapping_add(handler.frame.into());
-        registers.ip = self.bounds.before_code.wrapping_add(handler.target as usize);
+        self.registers.sp = self.registers.fp.wrapping_add(handler.frame.into());
+        self.registers.ip = self.bounds.before_code.wrapping_add(handler.target as usize);
     }
 }
