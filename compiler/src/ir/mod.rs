@@ -223,7 +223,7 @@ pub enum Op {
     Get(Variable),
     /// `(value)`: assigns a variable.
     Set(Variable),
-    /// `(a, b) -> value`
+    /// `(a, b) -> value`. The limit of a `Bound` is a length, and so never negative.
     Binary(Binary),
     /// `(a, b) -> value`, with a proof that it cannot fault.
     Proven(Binary),
@@ -248,7 +248,7 @@ pub enum Op {
     Firmware(ImportId),
     /// `() -> copy`: readies a task, which does not run before this one waits.
     Spawn(SpawnId),
-    /// One of the VM's services, other than `Spawn` and `Fail`.
+    /// One of the VM's services, other than `Spawn`, `Fail` and `Raise`.
     Service(Service),
 }
 

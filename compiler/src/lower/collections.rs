@@ -2,7 +2,7 @@
 
 use super::body::{Body, Flow};
 use super::item_of;
-use crate::ir::{Args, Binary, Condition, FaultKind, Service, Value};
+use crate::ir::{Args, Binary, Condition, FaultKind, Op, Service, Value};
 use crate::typed::{Builtin, Expr, ExprKind, Type};
 
 const ONE: Value = Value::Number(1);
@@ -55,7 +55,7 @@ impl Body<'_, '_> {
 
     /// Faults unless `index` is in `0..=length`.
     fn require_at_most(&mut self, index: Value, length: Value) {
-        let limit = self.code.binary(Binary::WrapAdd, length, ONE);
+        let limit = self.code.emit(Op::Proven(Binary::Add), &[length, ONE], 1)[0];
         self.code.binary(Binary::Bound, index, limit);
     }
 

@@ -57,11 +57,13 @@ pub fn inline(program: &mut Program, level: Level, improve: impl Fn(&mut Program
         let loops = Loops::new(&program.functions[id.index()]);
         let mut room = MAX_CALLER.saturating_sub(program.functions[id.index()].size());
         let mut depth = 0;
-        let body = |program: &Program, callee: FunctionId, block, args: usize| {
+        let body = |program: &Program, callee: FunctionId, block, args: &[Value]| {
             let (size, its_depth): (usize, u32) = candidates[callee.index()]?;
             let copies = calls[callee.index()] + usize::from(graph.is_root[callee.index()]) - 1;
             let is_hot = level == Level::Speed && heat[id.index()] + loops.depth(block) > 0;
-            let is_worth_it = size <= 2 + args.div_ceil(2)
+            // Each argument has to be moved for a call, and a number can fold into the body.
+            let numbers = args.iter().filter(|arg| arg.number().is_some()).count();
+            let is_worth_it = size <= 2 + args.len().div_ceil(2) + 2 * numbers.min(1)
                 || copies == 0 && size <= MAX_MOVED && (is_hot || size <= room)
                 || is_hot && (size <= 8 || size <= MAX_COPIED && size * copies <= MAX_GROWTH);
             is_worth_it.then(|| {
@@ -135,7 +137,7 @@ fn take_guard(function: &mut Function, id: FunctionId) -> Option<Function> {
 fn splice_calls(
     program: &mut Program,
     caller: FunctionId,
-    mut body: impl FnMut(&Program, FunctionId, BlockId, usize) -> Option<Function>,
+    mut body: impl FnMut(&Program, FunctionId, BlockId, &[Value]) -> Option<Function>,
 ) -> bool {
     let (mut order, originals) = (Vec::new(), program.functions[caller.index()].ids());
     let count = program.functions[caller.index()].blocks.len();
@@ -143,8 +145,7 @@ fn splice_calls(
         let mut current = *order.push_mut(original);
         for inst in std::mem::take(&mut program.functions[caller.index()][original].insts) {
             let callee = if let Op::Call(callee) = inst.op { Some(callee) } else { None };
-            let found =
-                callee.and_then(|id| Some((id, body(program, id, original, inst.args.len())?)));
+            let found = callee.and_then(|id| Some((id, body(program, id, original, &inst.args)?)));
             let Some((callee, mut body)) = found else {
                 program.functions[caller.index()][current].insts.push(inst);
                 continue;

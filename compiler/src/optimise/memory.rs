@@ -14,6 +14,16 @@ pub struct Element {
 }
 
 impl Element {
+    /// The bytes of its object that it may be, if it is at a known address.
+    fn extent(self, facts: &Facts) -> Option<std::ops::Range<i64>> {
+        let Value::Address(_, offset) = self.reference else { return None };
+        let indices = facts.range(self.index);
+        let at = |index: i64| i64::from(offset) + index * i64::from(self.width.bytes());
+        // Beyond these, an address could wrap round.
+        let extent = at(indices.low.into())..at(i64::from(indices.high) + 1);
+        (extent.start >= i32::MIN.into() && extent.end <= i32::MAX.into()).then_some(extent)
+    }
+
     /// Whether writing one can change the other.
     fn may_overlap(self, other: Self, facts: &Facts) -> bool {
         // As a variable part that both may share, and a number of bytes.
@@ -37,7 +47,10 @@ impl Element {
                 at.wrapping_sub(other_at) < other.width.bytes()
                     || other_at.wrapping_sub(at) < self.width.bytes()
             }
-            _ => true,
+            _ => self
+                .extent(facts)
+                .zip(other.extent(facts))
+                .is_none_or(|(a, b)| a.start < b.end && b.start < a.end),
         }
     }
 }

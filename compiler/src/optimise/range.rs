@@ -33,7 +33,7 @@ impl Range {
     }
 
     /// The part of a wider interval that a cell can hold.
-    fn clamped((low, high): (i64, i64)) -> Self {
+    pub fn clamped((low, high): (i64, i64)) -> Self {
         let clamp = |value: i64| value.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
         Self::new(clamp(low), clamp(high))
     }

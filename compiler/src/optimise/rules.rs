@@ -36,6 +36,9 @@ impl Simplifier<'_> {
                 match (answer, condition, args) {
                     (Some(holds), ..) => one(Number(holds.into())),
                     (_, Condition::Ne, [value, Value::ZERO]) if self.is_bool(value) => one(value),
+                    (_, Condition::AnyBit, [_, Number(1)]) => {
+                        one(self.compute(Op::Binary(Binary::And), &args))
+                    }
                     _ => None,
                 }
             }
@@ -47,6 +50,7 @@ impl Simplifier<'_> {
             }
             Op::Write(width) => {
                 self.flatten(width, &mut inst.args);
+                inst.args[2] = self.without_mask(width, inst.args[2]);
                 None
             }
             Op::CallValue if let Some(&Value::Function(function)) = inst.args.last() => {
@@ -68,6 +72,17 @@ impl Simplifier<'_> {
     /// Whether the instruction being simplified is the only one to read `value`.
     fn is_sole_use(&self, value: Value) -> bool {
         value.temp().is_some_and(|temp| self.uses.get(temp.index()).is_none_or(|&uses| uses == 1))
+    }
+
+    /// A value that a write of this width stores just as it does `value`.
+    fn without_mask(&self, width: Width, value: Value) -> Value {
+        let stored = u32::MAX >> (32 - 8 * width.bytes());
+        match self.facts.source(value).filter(|_| self.is_sole_use(value)) {
+            Some((Op::Binary(Binary::And), [whole, Number(mask)])) if mask & stored == stored => {
+                whole
+            }
+            _ => value,
+        }
     }
 
     fn binary(&mut self, inst: &mut Inst) -> Option<Value> {
@@ -108,6 +123,12 @@ impl Simplifier<'_> {
             }
             (Rem, ..) if naturals && left.high < right.low => return Some(a),
             (Sub | WrapSub | Xor, ..) if a == b => return Some(Value::ZERO),
+            (Sub | WrapSub, ..)
+                if let Some((Op::Binary(Add) | Op::Proven(Add), [x, y])) = self.facts.source(a)
+                    && (x == b || y == b) =>
+            {
+                return Some(self.facts.resolve(if x == b { y } else { x }));
+            }
             (Xor, Number(1), _) if let Some((Op::Test(test), args)) = self.facts.source(a) => {
                 Some((Op::Test(test.negated()), args))
             }

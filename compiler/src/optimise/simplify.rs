@@ -87,7 +87,10 @@ impl Simplifier<'_> {
             match value.filter(never_changes) {
                 Some(value) => self.facts.replace(param, value),
                 None if is_header => {
-                    value.inspect(|&start| self.facts.find_grid(param, start));
+                    if let Some(start) = value {
+                        self.facts.find_grid(param, start);
+                        self.facts.find_ceiling(param, start);
+                    }
                     let range = self.facts.loop_range(param, range, all_starts);
                     self.facts.set_range(param, range);
                 }
@@ -143,12 +146,12 @@ impl Simplifier<'_> {
         let (args, results) = (&inst.args, inst.results.iter().map(|&temp| temp.into()).collect());
         match inst.op {
             Op::Binary(Binary::Bound) => {
+                self.facts.narrow(args[1], Range::NATURAL);
                 self.facts.assume(Condition::LtU, [args[0], args[1]]);
                 self.checked.insert(args[0]);
             }
             Op::Unary(op) if let Some((low, high)) = op.fits() => {
-                let range = self.facts.range(args[0]).narrowed(Range::new(low, high));
-                args[0].temp().inspect(|&temp| self.facts.set_range(temp, range));
+                self.facts.narrow(args[0], Range::new(low, high));
             }
             Op::Proven(op) => self.facts.remember(Op::Binary(op), args, results),
             Op::Binary(_) | Op::Unary(_) | Op::Wide(_) | Op::Offset(_) | Op::Test(_) => {

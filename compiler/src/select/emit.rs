@@ -338,8 +338,12 @@ impl Writer<'_> {
                 self.add(if is_pair { Step::ReturnPair } else { Step::Return }, Arg::Top);
             }
             Exit::Fail(_) | Exit::Unreachable => {
-                if let Exit::Fail(args) = exit {
-                    self.call(Step::Serve, Service::Fail as u32, args, 0);
+                match exit {
+                    Exit::Fail([kind @ Value::Number(_), Value::ZERO, Value::ZERO]) => {
+                        self.call(Step::Serve, Service::Raise as u32, &[*kind], 0);
+                    }
+                    Exit::Fail(args) => self.call(Step::Serve, Service::Fail as u32, args, 0),
+                    _ => {}
                 }
                 self.add(Step::Finish, Arg::Top);
             }

@@ -1,8 +1,8 @@
-//! Lays the blocks out: skips empty ones, turns loops round, and finds loads that are not needed.
+//! Lays the blocks out: skips empty ones, and turns loops round.
 
-use super::Level;
 use super::code::{Action, Arg, Item, Label};
 use super::emit::Run;
+use super::{Level, top};
 use puce_vm::isa::{Reach, Source::Top, Step};
 
 /// The most steps that are copied to spare a jump.
@@ -22,7 +22,8 @@ pub fn lay_out(
     }
     let order = reachable(&runs);
     if level != Level::None {
-        mark_known_loads(&mut runs, &order, last_argument, private);
+        top::mark_known_loads(&mut runs, &order, last_argument, private);
+        top::remove_dead_stores(&mut runs, &order, private);
     }
 
     let mut items = Vec::new();
@@ -52,7 +53,7 @@ pub fn lay_out(
 }
 
 impl Run {
-    fn successors(&self) -> impl Iterator<Item = Label> {
+    pub fn successors(&self) -> impl Iterator<Item = Label> {
         self.actions.last().into_iter().flat_map(|last| &last.targets).chain(&self.next).copied()
     }
 
@@ -163,55 +164,4 @@ fn reachable(runs: &[Run]) -> Vec<usize> {
         }
     }
     (0..runs.len()).filter(|&index| reached[index]).collect()
-}
-
-/// Up to two cells or numbers that equal `top`, the latest first.
-type Known = [Option<Arg>; 2];
-
-fn mark_known_loads(runs: &mut [Run], order: &[usize], last_argument: Option<u32>, private: u32) {
-    let known_after = |known, action: &Action| known_after(known, action, private);
-    let mut at_start: Vec<Option<Known>> = vec![None; runs.len()];
-    at_start[0] = Some([last_argument.map(Arg::Slot), None]);
-    let mut pending = vec![0];
-    for handler in order.iter().filter_map(|&index| runs[index].handler) {
-        if at_start[handler.0].replace([None; 2]).is_none() {
-            pending.push(handler.0);
-        }
-    }
-    while let Some(index) = pending.pop() {
-        let known = at_start[index].unwrap_or_default();
-        let known = runs[index].actions.iter().fold(known, known_after);
-        for Label(to) in runs[index].successors() {
-            let shared = |old: Known| old.map(|arg| arg.filter(|_| known.contains(&arg)));
-            let met = Some(at_start[to].map_or(known, shared));
-            if std::mem::replace(&mut at_start[to], met) != met {
-                pending.push(to);
-            }
-        }
-    }
-    for &index in order {
-        let mut known = at_start[index].unwrap_or_default();
-        for action in &mut runs[index].actions {
-            let is_load = matches!(action.step, Step::Load(_));
-            action.is_optional = is_load && known.contains(&Some(action.args[0]));
-            known = known_after(known, action);
-        }
-    }
-}
-
-fn known_after(known: Known, action: &Action, private: u32) -> Known {
-    let arg = match action.args[0] {
-        Arg::Slot(slot) if slot < private => Some(Arg::Slot(slot)),
-        number @ Arg::Number(_) => Some(number),
-        _ => None,
-    };
-    match action.step {
-        Step::Load(_) => [arg, None],
-        Step::Set(_) if arg.is_some() => [arg, known[0]],
-        Step::Set(_) | Step::Push(_) | Step::Write(..) | Step::Switch => known,
-        Step::Branch(..) if super::cover::keeps_top(action) => known,
-        Step::Op(crate::ir::Binary::Bound, _) => known,
-        Step::Apply(op) if op.fits().is_some() => known,
-        _ => [None; 2],
-    }
 }

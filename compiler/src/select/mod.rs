@@ -18,6 +18,7 @@ mod prepare;
 mod slots;
 mod stackify;
 mod stacks;
+mod top;
 
 pub use crate::optimise::Level;
 pub use debug_map::{DebugMap, Frame};

@@ -1,11 +1,11 @@
 //! What is known about values at one point of a walk down the dominator tree.
 
-use super::range::{self, Range};
-use crate::ir::{Args, Binary, BlockId, Condition, Function, Object, Op, Temp, Value};
-use rustc_hash::FxHashMap;
+mod loops;
+mod order;
 
-/// How many definitions one guess about a loop's parameter may look at.
-const GUESS_STEPS: u32 = 48;
+use super::range::{self, Range};
+use crate::ir::{Args, BlockId, Condition, Function, Object, Op, Temp, Value};
+use rustc_hash::FxHashMap;
 
 /// How a temp gets its value.
 #[derive(Clone, Copy, Default)]
@@ -17,7 +17,7 @@ pub enum Definition {
     Param(BlockId, usize),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct About {
     definition: Definition,
     /// The value that has taken its place.
@@ -28,11 +28,14 @@ struct About {
     object: Option<Object>,
     /// For a counter that rises in equal steps, its start and its step.
     grid: Option<(i32, i32)>,
+    /// A temp that it is never above.
+    ceiling: Option<Temp>,
 }
 
 enum Undo {
     Range(Temp, Option<Range>),
     Computed((Op, Args)),
+    Gap([Temp; 2], Option<i64>),
 }
 
 pub struct Facts {
@@ -41,6 +44,8 @@ pub struct Facts {
     incoming: Vec<Vec<Vec<Value>>>,
     /// What has been worked out on every path here: operations, and tests with their answers.
     computed: FxHashMap<(Op, Args), Args>,
+    /// For two temps that have been compared, the most that the first exceeds the second by.
+    gaps: FxHashMap<[Temp; 2], i64>,
     undo: Vec<Undo>,
     marks: Vec<usize>,
 }
@@ -52,6 +57,7 @@ impl Facts {
             temps,
             incoming,
             computed: FxHashMap::default(),
+            gaps: FxHashMap::default(),
             undo: Vec::new(),
             marks: Vec::new(),
         };
@@ -76,14 +82,7 @@ impl Facts {
     }
 
     pub fn new_temp(&mut self) -> Temp {
-        let definition = Definition::Unknown;
-        self.temps.push(About {
-            definition,
-            replacement: None,
-            range: None,
-            object: None,
-            grid: None,
-        });
+        self.temps.push(About::default());
         Temp(self.temps.len() as u32 - 1)
     }
 
@@ -101,6 +100,8 @@ impl Facts {
             match undo {
                 Undo::Range(temp, range) => self.temps[temp.index()].range = range,
                 Undo::Computed(key) => _ = self.computed.remove(&key),
+                Undo::Gap(pair, Some(gap)) => _ = self.gaps.insert(pair, gap),
+                Undo::Gap(pair, None) => _ = self.gaps.remove(&pair),
             }
         }
     }
@@ -164,8 +165,9 @@ impl Facts {
             self.replace(result, Value::int(range.low));
         }
         let object = if let Op::Offset(_) = op { self.object(args[0]) } else { None };
+        let ceiling = self.ceiling_of(op, args);
         let about = &mut self.temps[result.index()];
-        (about.definition, about.object) = (definition(op, args), object);
+        (about.definition, about.object, about.ceiling) = (definition(op, args), object, ceiling);
     }
 
     pub fn computed(&self, op: Op, args: &[Value]) -> Option<&Args> {
@@ -181,8 +183,9 @@ impl Facts {
     /// Notes that `a condition b` holds.
     pub fn assume(&mut self, condition: Condition, [a, b]: [Value; 2]) {
         let (range_a, range_b) = (self.range(a), self.range(b));
-        a.temp().inspect(|&temp| self.set_range(temp, range_a.given(condition, range_b)));
-        b.temp().inspect(|&temp| self.set_range(temp, range_b.given(condition.swapped(), range_a)));
+        self.narrow(a, range_a.given(condition, range_b));
+        self.narrow(b, range_b.given(condition.swapped(), range_a));
+        self.assume_order(condition, [a, b]);
         if self.computed(Op::Test(condition), &[a, b]).is_none() {
             self.remember(Op::Test(condition), &[a, b], [Value::Number(1)][..].into());
         }
@@ -197,84 +200,14 @@ impl Facts {
                 .any(|answer| answer.is_some_and(|answer| answer[0] == Value::Number(1)))
         };
         let by_ranges = self.range(a).decides(condition, self.range(b));
-        by_ranges.or_else(|| {
+        by_ranges.or_else(|| self.order_decides(condition, [a, b])).or_else(|| {
             [true, false]
                 .into_iter()
                 .find(|&is| holds(if is { condition } else { condition.negated() }))
         })
     }
-
-    /// What every edge into a block, before the walk, passes for one parameter.
-    pub fn passed(&self, block: BlockId, index: usize) -> impl Iterator<Item = Value> {
-        self.incoming[block.index()].iter().map(move |args| args[index])
-    }
-
-    /// Notes that a loop's parameter only takes every so many values, if it counts from `start`.
-    pub fn find_grid(&mut self, param: Temp, start: Value) {
-        let Definition::Param(block, index) = self.temps[param.index()].definition else { return };
-        let mut nexts = self.passed(block, index).filter(|&arg| self.resolve(arg) != start);
-        let only = nexts.next().filter(|_| nexts.count() == 0).and_then(|next| self.source(next));
-        if let Some((Op::Binary(Binary::Add) | Op::Proven(Binary::Add), [from, step])) = only
-            && let (Some(start), Some(step @ 2..0x8000_0000)) = (start.number(), step.number())
-            && from == param.into()
-        {
-            self.temps[param.index()].grid = Some((start as i32, step as i32));
-        }
-    }
-
-    /// The range of a loop's parameter that starts within `start`: each guess is tried by assuming
-    /// it at the top of a round, and seeing whether it holds again at the end.
-    pub fn loop_range(&self, param: Temp, start: Range, all_starts: Range) -> Range {
-        let (rising, falling) = (Range::new(start.low, i32::MAX), Range::new(i32::MIN, start.high));
-        let holds = |guess| {
-            let mut trial = Trial { facts: self, guess, assumed: Vec::new(), steps: GUESS_STEPS };
-            trial.range(param.into())
-        };
-        [all_starts, rising, falling, Range::NATURAL]
-            .into_iter()
-            .map(holds)
-            .fold(Range::ANY, Range::narrowed)
-    }
 }
 
 fn definition(op: Op, args: &[Value]) -> Definition {
     Definition::Result(op, [0, 1].map(|nth| args.get(nth).copied().unwrap_or(Value::ZERO)))
-}
-
-/// Works ranges out ahead of the walk, from definitions alone.
-struct Trial<'a> {
-    facts: &'a Facts,
-    guess: Range,
-    /// The parameters that are being worked out, and whether the guess has been used for each.
-    assumed: Vec<(Temp, bool)>,
-    steps: u32,
-}
-
-impl Trial<'_> {
-    fn range(&mut self, value: Value) -> Range {
-        let value = self.facts.resolve(value);
-        let unreached = value.temp().filter(|temp| self.facts.temps[temp.index()].range.is_none());
-        let Some(temp) = unreached else { return self.facts.range(value) };
-        if let Some((_, used)) = self.assumed.iter_mut().find(|(param, _)| *param == temp) {
-            *used = true;
-            return self.guess;
-        }
-        let Some(steps) = self.steps.checked_sub(1) else { return Range::ANY };
-        self.steps = steps;
-        match self.facts.temps[temp.index()].definition {
-            Definition::Result(op @ (Op::Read(_) | Op::Test(_)), _) => {
-                range::result(op, Range::ANY, Range::ANY)
-            }
-            Definition::Result(op, [a, b]) => range::result(op, self.range(a), self.range(b)),
-            Definition::Param(block, index) if self.facts.incoming[block.index()].len() <= 16 => {
-                self.assumed.push((temp, false));
-                let facts = self.facts;
-                let all =
-                    facts.passed(block, index).map(|arg| self.range(arg)).reduce(Range::union);
-                let was_used = self.assumed.pop().is_some_and(|(_, used)| used);
-                all.filter(|all| !was_used || all.is_within(self.guess)).unwrap_or(Range::ANY)
-            }
-            _ => Range::ANY,
-        }
-    }
 }
