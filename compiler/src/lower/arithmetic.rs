@@ -171,14 +171,16 @@ impl Body<'_, '_> {
                 let negative = self.compare(Compare::Less, ty, a, &number(0, ty));
                 self.replace_when(negative, a, |body| body.unary(Unary::Negate, ty, a))
             }
-            (Builtin::Min | Builtin::Max, _) => {
-                let beats = if function == Builtin::Min { Compare::Less } else { Compare::Greater };
-                let best = self.replace_if(beats, ty, rest, a);
-                if *ty != Type::Float {
-                    return best;
-                }
-                self.replace_when((Condition::FNe, a[0], a[0]), &best, |_| rest.into())
+            (Builtin::Min | Builtin::Max, Type::Float) => {
+                // A running extreme seldom changes, and then takes one test.
+                let falls_short =
+                    if function == Builtin::Min { Condition::FNotLe } else { Condition::FNotGe };
+                self.replace_when((falls_short, a[0], rest[0]), a, |body| {
+                    body.replace_when((Condition::FLe, rest[0], rest[0]), a, |_| rest.into())
+                })
             }
+            (Builtin::Min, _) => self.replace_if(Compare::Less, ty, rest, a),
+            (Builtin::Max, _) => self.replace_if(Compare::Greater, ty, rest, a),
             (Builtin::Clamp, _) => {
                 let (low, high) = rest.split_at(a.len());
                 let ordered = self.compare(Compare::LessOrEqual, ty, low, high);

@@ -93,6 +93,29 @@ fn width(ty: &Type) -> Width {
     }
 }
 
+/// The offset and width of each part of a small struct or array that has narrow ones. Those are
+/// copied one by one: a copy of their bytes would keep the optimiser from splitting the whole.
+pub(super) fn narrow_parts(ty: &Type) -> Option<Vec<(u32, Width)>> {
+    const MAX_PARTS: usize = 8;
+    fn add(ty: &Type, offset: u32, parts: &mut Vec<(u32, Width)>) -> Option<()> {
+        match ty {
+            Type::Struct(definition) => definition
+                .fields
+                .iter()
+                .try_for_each(|it| add(&it.ty, offset + it.offset, parts))?,
+            Type::Array(item, length) if item.size() > 0 => {
+                (0..*length).try_for_each(|nth| add(item, offset + nth * item.size(), parts))?
+            }
+            _ if ty.is_aggregate() => return None,
+            _ => parts.extend((0..cell_count(ty) as u32).map(|nth| (offset + 4 * nth, width(ty)))),
+        }
+        (parts.len() <= MAX_PARTS).then_some(())
+    }
+    let mut parts = Vec::new();
+    add(Some(ty).filter(|ty| ty.is_aggregate())?, 0, &mut parts)?;
+    parts.iter().any(|&(_, width)| width != Width::Word).then_some(parts)
+}
+
 impl<'u, 'a> Body<'u, 'a> {
     pub fn new(
         unit: &'u mut Unit<'a>,
@@ -194,6 +217,18 @@ impl<'u, 'a> Body<'u, 'a> {
 
     /// Puts a copy of a value at a reference.
     pub fn write(&mut self, reference: Value, ty: &Type, cells: &[Value]) {
+        if let Some(parts) = narrow_parts(ty) {
+            let read = |&(offset, width): &(u32, Width)| {
+                let from = self.code.field(cells[0], offset);
+                self.code.read(width, from)
+            };
+            let values: Args = parts.iter().map(read).collect();
+            for ((offset, width), value) in parts.into_iter().zip(values) {
+                let to = self.code.field(reference, offset);
+                self.code.write(width, to, value);
+            }
+            return;
+        }
         if ty.is_aggregate() {
             return self.copy(reference, cells[0], Value::Number(ty.size()));
         }

@@ -1,6 +1,6 @@
 //! Expressions, lowered for their cells, for their place, or into a place.
 
-use super::body::{Body, Flow, Place, result_cells};
+use super::body::{Body, Flow, Place, narrow_parts, result_cells};
 use super::constants::is_zero;
 use super::{Routine, item_of};
 use crate::ir::{Args, Binary, Condition, Exit, FaultKind, Op, Service, Value};
@@ -162,6 +162,11 @@ impl Body<'_, '_> {
 
     fn build_literal(&mut self, to: Value, value: &typed::Value, ty: &Type) {
         let mut constant = self.unit.encode(value, ty);
+        if narrow_parts(ty).is_some() {
+            constant.bytes.resize(ty.size() as usize, 0);
+            let from = self.unit.intern(constant);
+            return self.write(to, ty, &[from]);
+        }
         // A few more bytes of flash cost less than the code to zero them.
         if !constant.bytes.is_empty() && ty.size() - constant.bytes.len() as u32 <= 8 {
             constant.bytes.resize(ty.size() as usize, 0);

@@ -217,6 +217,11 @@ impl Simplifier<'_> {
                 Some((Op::Binary(Binary::And), args)) if self.is_sole_use(value) => {
                     Some((AnyBit, args))
                 }
+                Some((Op::Proven(Binary::Rem), [x, Number(n)]))
+                    if n.is_power_of_two() && self.is_sole_use(value) =>
+                {
+                    Some((AnyBit, [x, Number(n - 1)]))
+                }
                 Some((Op::Binary(Binary::Xor), args)) if self.is_sole_use(value) => {
                     Some((Ne, args))
                 }

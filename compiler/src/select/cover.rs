@@ -51,10 +51,13 @@ fn instructions(row: &[Step]) -> usize {
         Step::Push(_) | Step::Swap => 1,
         _ => 0,
     };
-    3 + row
-        .iter()
-        .map(|&step| step.sources().map(source).iter().sum::<usize>() + check(step))
-        .sum::<usize>()
+    // One load both fetches a first operand of one byte and advances; a wider one takes a sum too.
+    let first = row.iter().flat_map(|step| step.operands()).find(|operand| operand.bytes() > 0);
+    3 + usize::from(first.is_some_and(|operand| operand.bytes() > 1))
+        + row
+            .iter()
+            .map(|&step| step.sources().map(source).iter().sum::<usize>() + check(step))
+            .sum::<usize>()
 }
 
 fn cost(row: &[Step], level: Level) -> usize {

@@ -7,6 +7,8 @@ use puce_vm::isa::{Reach, Source::Top, Step};
 
 /// The most steps that are copied to spare a jump.
 const MAX_COPIED_STEPS: usize = 8;
+/// The same for a jump ahead, where a copied test spares it on only one of its two ways.
+const MAX_COPIED_AHEAD: usize = 3;
 
 /// `last_argument` is the cell whose value `top` holds at the start. No reference reaches the first
 /// `private` cells of the frame.
@@ -96,8 +98,9 @@ fn copy_short_targets(runs: &mut [Run], level: Level) {
         let worth_it = match level {
             Level::Size => is_test && to < index && target.actions.len() <= 2,
             _ => {
+                let is_short = target.actions.len() <= MAX_COPIED_AHEAD;
                 (is_test || target.next.is_none())
-                    && (to < index || to > index + 1 && !is_header[to])
+                    && (to < index || to > index + 1 && !is_header[to] && is_short)
             }
         };
         if worth_it {
