@@ -25,8 +25,18 @@ fn pin<const OPCODE: usize>(_cpu: &mut Cpu<'_>) {
             options(nomem, nostack, preserves_flags),
         );
     }
-    // Armv6-M has too few registers to spare fixed ones, and RISC-V has enough to need none.
-    #[cfg(any(all(target_arch = "arm", not(target_has_atomic = "32")), target_arch = "riscv32"))]
+    #[cfg(target_arch = "riscv32")]
+    // SAFETY: it does nothing.
+    unsafe {
+        core::arch::asm!(
+            "/* {} */", const OPCODE,
+            inout("s2") _cpu.r.ip, inout("s3") _cpu.r.top, inout("s4") _cpu.r.fp,
+            inout("s5") _cpu.r.sp,
+            options(nomem, nostack, preserves_flags),
+        );
+    }
+    // Armv6-M has too few registers to spare fixed ones.
+    #[cfg(all(target_arch = "arm", not(target_has_atomic = "32")))]
     // SAFETY: it does nothing.
     unsafe {
         core::arch::asm!(
