@@ -58,8 +58,9 @@ impl Native {
             let (registers, bounds) = machine.raw_parts();
             // SAFETY: the code is that of the image which the machine has verified.
             let exit = unsafe { (self.entry)(registers, bounds) };
-            // SAFETY: without a stop, the machine stands between two instructions.
-            if let Some(stop) = exit.stop().or_else(|| unsafe { machine.step() }.err()) {
+            // SAFETY: the code leaves for a firmware call when only that is left of its instruction.
+            let call = |import| unsafe { machine.call_import(import) }.err();
+            if let Some(stop) = exit.stop().map_or_else(call, Some) {
                 break stop;
             }
         };

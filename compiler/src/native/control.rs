@@ -38,6 +38,7 @@ impl Writer {
             Step::Call(_) => self.call(operand as usize),
             Step::CallValue => self.call_value(operand),
             Step::Return | Step::ReturnPair => self.return_to_caller(step == Step::ReturnPair),
+            Step::Firmware => self.leave(self.end, Exit(Exit::FIRMWARE + operand)),
             Step::Serve => self.leave(self.end, Exit(Exit::SERVE + operand)),
             Step::Finish => self.leave(self.end, Exit::FINISH),
             _ => unreachable!("{step:?} stays on the straight line"),

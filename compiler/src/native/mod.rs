@@ -31,21 +31,20 @@ pub struct Exit(u32);
 impl Exit {
     const OUT_OF_FUEL: Self = Self(0);
     const FINISH: Self = Self(1);
-    const FIRMWARE: Self = Self(2);
     const SERVE: u32 = 0x100;
-    const FAULT: u32 = 0x200;
+    const FIRMWARE: u32 = 0x200;
+    const FAULT: u32 = 0x300;
 
-    /// Where the interpreter would have stopped. `None` if the next instruction calls the
-    /// firmware, and is the VM's to run.
-    pub fn stop(self) -> Option<Stop> {
-        Some(match self {
-            Self::OUT_OF_FUEL => Stop::OutOfFuel,
-            Self::FINISH => Stop::Finish,
-            Self::FIRMWARE => return None,
-            Self(code) => match code.checked_sub(Self::FAULT).and_then(FaultKind::from_number) {
-                Some(kind) => Stop::Fault(kind),
-                None => Stop::Serve(code as u8),
-            },
+    /// Where the interpreter would have stopped, or else the import that it would have called.
+    #[inline]
+    pub fn stop(self) -> Result<Stop, u8> {
+        let detail = self.0 as u8;
+        Ok(match self.0 & !0xFF {
+            Self::FIRMWARE => return Err(detail),
+            Self::SERVE => Stop::Serve(detail),
+            Self::FAULT => Stop::Fault(FaultKind::ALL[usize::from(detail)]),
+            _ if self == Self::FINISH => Stop::Finish,
+            _ => Stop::OutOfFuel,
         })
     }
 }
@@ -113,7 +112,7 @@ pub fn translate(image: &Image<'_>, source: Option<(&DebugMap, &Sources)>) -> St
             }
             writer.line(format_args!("#{:>5}  {}", line.offset, line.steps.join("; ")));
             match Instruction::decode(body.code, line.offset) {
-                Some(instruction) => writer.instruction(line.offset, &instruction),
+                Some(instruction) => writer.instruction(&instruction),
                 None => emit!(writer, "ud2"),
             }
         }
@@ -149,11 +148,8 @@ impl Writer {
         emit!(self, "j{flags} {exit}");
     }
 
-    fn instruction(&mut self, offset: usize, instruction: &Instruction<'_>) {
+    fn instruction(&mut self, instruction: &Instruction<'_>) {
         self.end = instruction.end;
-        if let Some((Step::Firmware, _)) = instruction.steps.last() {
-            return self.leave(offset, Exit::FIRMWARE);
-        }
         for &(step, [first, second]) in &instruction.steps {
             match step {
                 Step::Load(source) => self.fetch_into("eax", source, first),

@@ -199,15 +199,29 @@ impl Machine {
         self.host = core::ptr::from_mut(host).cast();
     }
 
-    /// Makes again the call in which the current task was suspended.
-    pub(crate) fn poll(&mut self, import: u8) -> Result<(), Stop> {
+    /// Makes the call of this import, for another implementation of the inner loop.
+    ///
+    /// # Safety
+    /// The machine has not stopped since the scheduler handed it over, and has carried out all of an
+    /// instruction apart from this call, its last step.
+    #[inline]
+    pub unsafe fn call_import(&mut self, import: u8) -> Result<(), Stop> {
         let mut sp = self.registers.sp;
-        self.polling = true;
-        // SAFETY: the task stopped in this call, and resuming it brought its stack back.
-        let reply = unsafe { self.call_firmware(|| import, &mut sp) };
-        self.polling = false;
-        self.registers.top = reply?;
+        // SAFETY: Stack; and the caller's.
+        self.registers.top = unsafe {
+            sp.write(self.registers.top);
+            self.call_firmware(|| import, &mut sp)?
+        };
         self.registers.sp = sp;
         Ok(())
+    }
+
+    /// Makes again the call in which the current task was suspended.
+    pub(crate) fn poll(&mut self, import: u8) -> Result<(), Stop> {
+        self.polling = true;
+        // SAFETY: the task stopped in this call, and resuming it brought its stack back.
+        let outcome = unsafe { self.call_import(import) };
+        self.polling = false;
+        outcome
     }
 }
