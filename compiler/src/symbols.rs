@@ -3,13 +3,14 @@
 
 use std::fmt;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::index::{Definition, DefinitionId, Index, Kind, ScopeId, Storage};
 use crate::select::{self, Level};
-use crate::source::{Position, Sources};
+use crate::source::{Position, Sources, Span};
 use crate::syntax::with_deep_stack;
-use crate::typed::{Function, GlobalId, LocalId, Program, Type};
+use crate::typed::{Function, GlobalId, Local, LocalId, Program, Type};
 use crate::{Checked, lower};
 
 /// The script's files.
@@ -47,8 +48,8 @@ enum Place {
         size: u32,
         by_reference: bool,
     },
-    /// A scalar has no one offset: it takes whichever cell is free, and only while it is needed.
     Frame {
+        offset: u32,
         size: u32,
     },
     Struct {
@@ -75,10 +76,17 @@ struct Builder<'a> {
     sources: &'a Sources,
     index: &'a Index,
     program: Option<&'a Program>,
-    global_offsets: Vec<u32>,
+    offsets: Offsets,
     /// What each scope, and each definition, holds.
     in_scope: Vec<Vec<Child>>,
     in_definition: Vec<Vec<Child>>,
+}
+
+/// Where the variables that are in the image start.
+#[derive(Default)]
+struct Offsets {
+    globals: FxHashMap<GlobalId, u32>,
+    local_cells: FxHashMap<Span, u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -96,7 +104,7 @@ impl Symbols {
                 sources,
                 index,
                 program: program.as_ref(),
-                global_offsets: program.as_ref().map(global_offsets).unwrap_or_default(),
+                offsets: program.as_ref().and_then(offsets).unwrap_or_default(),
                 in_scope: vec![Vec::new(); index.scopes.len()],
                 in_definition: vec![Vec::new(); index.definitions.len()],
             };
@@ -124,25 +132,27 @@ impl Symbols {
     }
 }
 
-fn global_offsets(program: &Program) -> Vec<u32> {
+fn offsets(program: &Program) -> Option<Offsets> {
     let lowered = lower::lower(program);
-    let Ok(executable) = select::generate(lowered.program, Level::None) else { return Vec::new() };
-    let offset = |id| {
-        lowered.globals.get(&id).map_or(u32::MAX, |position| executable.global_offsets[*position])
-    };
-    (0..program.globals.len()).map(GlobalId).map(offset).collect()
+    let executable = select::generate(lowered.program, Level::None).ok()?;
+    let globals = lowered.globals.iter().map(|(id, at)| (*id, executable.global_offsets[*at]));
+    Some(Offsets { globals: globals.collect(), local_cells: executable.local_cells })
 }
 
-fn local_place(function: &Function, id: LocalId) -> Place {
-    let ty = &function[id].ty;
+fn local_place(function: &Function, id: LocalId, offsets: &Offsets) -> Option<Place> {
+    let Local { ty, span, .. } = &function[id];
     let Some(before) = function.signature.parameters.get(..=id.0) else {
-        return Place::Frame { size: ty.size() };
+        return Some(Place::Frame { offset: 4 * offsets.local_cells.get(span)?, size: ty.size() });
     };
     let bytes = |ty: &Type| if ty.is_aggregate() { 4 } else { ty.size().next_multiple_of(4) };
     // A function that returns an aggregate is first told where to build it.
     let hidden = 4 * u32::from(function.signature.result.is_aggregate());
     let end = hidden + before.iter().map(|parameter| bytes(&parameter.ty)).sum::<u32>();
-    Place::Arguments { offset: end - bytes(ty), size: bytes(ty), by_reference: ty.is_aggregate() }
+    Some(Place::Arguments {
+        offset: end - bytes(ty),
+        size: bytes(ty),
+        by_reference: ty.is_aggregate(),
+    })
 }
 
 impl Builder<'_> {
@@ -203,11 +213,12 @@ impl Builder<'_> {
     fn place(&self, definition: &Definition) -> Option<Place> {
         let size = definition.ty.as_ref().map_or(0, |ty| ty.size());
         Some(match (definition.storage, definition.kind) {
-            (Storage::Global(id), _) => Place::Globals {
-                offset: *self.global_offsets.get(id.0).filter(|offset| **offset != u32::MAX)?,
-                size,
-            },
-            (Storage::Local(function, id), _) => local_place(&self.program?[function], id),
+            (Storage::Global(id), _) => {
+                Place::Globals { offset: *self.offsets.globals.get(&id)?, size }
+            }
+            (Storage::Local(function, id), _) => {
+                local_place(&self.program?[function], id, &self.offsets)?
+            }
             (Storage::Field(offset), _) => Place::Struct { offset, size },
             (Storage::Constant(_), _) => Place::Flash { size },
             (Storage::Function(_), _) => Place::Code,
@@ -227,8 +238,9 @@ impl fmt::Display for Place {
             Place::Arguments { offset, by_reference: true, .. } => {
                 return write!(f, "frame+{offset}, a reference");
             }
-            Place::Arguments { offset, size, .. } => (format!("frame+{offset}, "), size),
-            Place::Frame { size } => ("frame, ".to_owned(), size),
+            Place::Arguments { offset, size, .. } | Place::Frame { offset, size } => {
+                (format!("frame+{offset}, "), size)
+            }
             Place::Struct { offset, size } => (format!("+{offset}, "), size),
             Place::Flash { size } => ("flash, ".to_owned(), size),
             Place::Nowhere { size } => (String::new(), size),

@@ -20,8 +20,16 @@ impl Builder {
     /// Starts a function that takes `params` cells and returns `results` cells, at most two.
     pub fn new(name: impl Into<String>, span: Span, params: usize, results: usize) -> Self {
         let (name, blocks, objects) = (name.into(), Vec::new(), Vec::new());
-        let mut function =
-            Function { name, span, results, blocks, objects, temps: 0, variables: 0 };
+        let mut function = Function {
+            name,
+            span,
+            results,
+            blocks,
+            objects,
+            temps: 0,
+            variables: 0,
+            locals: Vec::new(),
+        };
         let current = function.new_block(Exit::Unreachable, Origin { span, inlined: None }, None);
         function[current].params = (0..params).map(|_| function.new_temp()).collect();
         Self { function, current, entered: vec![current], span, handler: None }
@@ -37,6 +45,11 @@ impl Builder {
     /// The cell of the function's arguments at `index`.
     pub fn param(&self, index: usize) -> Value {
         self.function.params()[index].into()
+    }
+
+    /// Notes where the local that is declared at `name` is kept.
+    pub fn local(&mut self, name: Span, home: super::Home) {
+        self.function.locals.push((name, home));
     }
 
     /// A new variable.

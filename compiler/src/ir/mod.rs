@@ -157,6 +157,17 @@ pub struct Function {
     pub temps: u32,
     /// How many variables have been numbered.
     pub variables: u32,
+    /// The script's own locals, by where they are declared. At `-O0` each keeps one place.
+    pub locals: Vec<(Span, Home)>,
+}
+
+/// Where a local of the script is kept.
+#[derive(Clone, Debug)]
+pub enum Home {
+    /// In one variable for each cell.
+    Variables(smallvec::SmallVec<[Variable; 3]>),
+    /// In this object of the frame.
+    Object(u32),
 }
 
 /// A straight run of instructions.

@@ -167,6 +167,15 @@ impl<'u, 'a> Body<'u, 'a> {
     /// Gives a local its place, with nothing in it yet.
     pub fn declare(&mut self, local: LocalId) -> Place {
         let place = self.temporary(&self.locals[local.0].ty);
+        let home = match &place {
+            _ if self.locals[local.0].name.is_empty() => None,
+            Place::Variables(variables) => Some(ir::Home::Variables(variables.clone())),
+            Place::Memory(Value::Address(ir::Object::Frame(at), _)) => Some(ir::Home::Object(*at)),
+            _ => None,
+        };
+        if let Some(home) = home {
+            self.code.local(self.locals[local.0].span, home);
+        }
         self.places.insert(local, place.clone());
         place
     }

@@ -47,6 +47,7 @@ pub fn optimise(program: &mut Program, level: Level) {
         }
         return;
     }
+    program.functions.iter_mut().for_each(|function| function.locals.clear());
     // A pass gives the functions that it changed.
     let run = |program: &mut Program, pass: fn(&mut Program) -> Vec<FunctionId>| {
         pass(program).into_iter().for_each(|changed| improve(program, changed, level));

@@ -8,7 +8,8 @@ use super::slots::Slots;
 use super::stackify::Plan;
 use super::{Level, flow, limit};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{FaultKind, Function, Origin, Program};
+use crate::ir::{FaultKind, Function, Home, Origin, Program};
+use crate::source::Span;
 use puce_vm::isa::{self, Operand, ROWS, Reach, Step};
 use std::ops::Range;
 
@@ -21,6 +22,8 @@ const MAX_ARGUMENT_CELLS: usize = 256;
 pub struct Assembled {
     pub code: Vec<u8>,
     pub frame: u32,
+    /// The first cell of each of [`Function::locals`].
+    pub locals: Vec<(Span, u32)>,
     /// The most cells that it keeps beneath `top`, and the most that stay there during a call.
     pub operand_cells: u32,
     pub cells_under_calls: u32,
@@ -56,7 +59,12 @@ pub fn assemble(
     let items = cover(items, &mut labels, level);
     let (items, offsets) = relax(items, &mut labels, level);
 
-    let mut out = Assembled { frame: frame.max(1) as u32, ..Assembled::default() };
+    let locals = function.locals.iter().filter_map(|(name, home)| match home {
+        Home::Variables(variables) => Some((*name, *slots.variables.get(variables.first()?)?)),
+        Home::Object(index) => Some((*name, objects[*index as usize])),
+    });
+    let mut out =
+        Assembled { frame: frame.max(1) as u32, locals: locals.collect(), ..Assembled::default() };
     let mut depth = 0;
     for item in &items {
         if let Item::Code(chosen) = item {

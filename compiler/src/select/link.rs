@@ -83,6 +83,7 @@ pub fn link(mut program: Program, level: Level) -> Result<Executable, Diagnostic
         image: [&image::header(&encoded)[..], &encoded].concat(),
         debug_map,
         global_offsets: places.globals,
+        local_cells: assembled.into_iter().flat_map(|function| function.locals).collect(),
     })
 }
 

@@ -41,6 +41,8 @@ pub struct Executable {
     pub is_recursive: bool,
     /// The reference of each of [`ir::Program::globals`] that is in the image.
     pub global_offsets: Vec<u32>,
+    /// At `-O0`, the cell of its frame at which each local starts, by where it is declared.
+    pub local_cells: rustc_hash::FxHashMap<Span, u32>,
 }
 
 /// Optimises a program and makes its image, unless it is past one of the format's limits.

@@ -115,3 +115,37 @@ fn counting_and_testing_are_one_instruction() {
     let source = "pub fn f(n: int) -> int { var x = 0; for i in 0..n { x ^= i }; x }";
     has("wrap_add 1; set same; loop.lt l0", source);
 }
+
+#[test]
+fn an_index_is_unchecked_where_its_order_beside_the_length_is_known() {
+    let checks = |body: &str| {
+        let source = format!(
+            "var a: [int; 50]
+            fn work(mut v: [int]) {{ {body} }}
+            pub fn f(n: int) {{ work(a[0..n]) }}"
+        );
+        // Making the view is one.
+        steps(&source, Level::Speed).matches("bound").count() - 1
+    };
+    assert_eq!(checks("for i in 0..v.len() - 1 { v[i] = v[i + 1] }"), 0);
+    assert_eq!(checks("for i in 0..v.len() - 1 { v[i] = v[i + 2] }"), 1);
+    assert_eq!(checks("for i in 0..v.len() { v[i] = v[i / 2] }"), 0);
+    assert_eq!(checks("var i = v.len(); while i > 0 { v[i - 1] = i; i -= 1 }"), 0);
+    assert_eq!(checks("var i = v.len(); while i > 0 { v[i] = i; i -= 1 }"), 1);
+    assert_eq!(checks("var i = v.len(); while i > 0 { v[i - 1] = i; i -= a[0] }"), 1);
+}
+
+#[test]
+fn a_value_that_is_only_read_from_top_gets_no_cell() {
+    let source = "pub fn f(n: int) -> int { let x = n * n; if x == 4 || x == 9 { 1 } else { n } }";
+    removes("set", source);
+}
+
+#[test]
+fn a_small_struct_of_narrow_fields_is_copied_and_split_by_field() {
+    let source = "struct Colour { r: u8, g: u8, b: u8 }
+        var strip: [Colour; 8]
+        pub fn f(n: int) { var c = strip[n]; c.g = c.r; strip[7 - n] = c }";
+    let steps = steps(source, Level::Speed);
+    assert!(!steps.contains("serve") && !steps.contains('&'), "{steps}");
+}

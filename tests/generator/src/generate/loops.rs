@@ -17,11 +17,12 @@ impl Generator {
         let rounds = self.pick(&[0, 1, 2, 2, 3, 3, 4, 4, 5, 8, 16, 33]).min(most);
         self.scoped(|this| {
             this.context.exits = &[];
-            match this.below(16) {
+            match this.below(18) {
                 0..3 => Some(this.count_up(rounds)),
                 3..5 => Some(this.count_any(rounds)),
                 5..11 => this.over_indices(most),
                 11 | 12 => this.over_items(most),
+                13 | 14 => this.near_the_end(rounds, most),
                 _ => Some(this.with_counter(rounds)),
             }
         })
@@ -126,6 +127,35 @@ impl Generator {
         let (name, view) = (self.name("x"), self.slice(&sequence, &ty, 1));
         self.declare(&name, ty.item()?, false);
         Some(self.for_loop(&name, &view, length))
+    }
+
+    /// Indices and comparisons that a loop's test decides, or misses by one.
+    fn near_the_end(&mut self, rounds: u32, most: u32) -> Option<String> {
+        let (sequence, ..) = self.sequence(Use::Read, most)?;
+        let [view, at, round] = ["w", "n", "n"].map(|stem| self.name(stem));
+        let (length, any) = (format!("{view}.len()"), self.int_variable());
+        let near = |this: &mut Self, number: &str| {
+            let changes = ["", "", " + 1", " - 1", " + 2", " - 2", " / 2", " & 5", " >> 1"];
+            format!("({number}{})", this.pick(&changes))
+        };
+        let test = |this: &mut Self, limit: &str| {
+            let order = this.pick(&["<", "<", "<=", ">", ">="]);
+            format!("{} {order} {}", near(this, &at), near(this, limit))
+        };
+        let start = self.pick(&[&length[..], &length, "0", "1", &any]);
+        let (start, index) = (near(self, start), near(self, &at));
+        let [first, second, third] = [&length[..], "0", &length].map(|limit| test(self, limit));
+        let guard = self.pick(&[&first, &second, &format!("{first} && {second}")]).clone();
+        let step = self
+            .pick(&["+ 1", "+ 2", "- 1", "- 1", "- 2", "/ 2", &format!("- {any} % 2")])
+            .to_owned();
+        let access = self.pick(&["[#]", "[#]", "[#..]", "[..#]"]).replace('#', &index);
+        Some(format!(
+            "if true {{\nlet {view} = {sequence}[..]\nvar {at} = {start}\nvar {round} = 0
+            while {round} < {rounds} && {guard} {{\nprint({third})
+            try {{ let _part = {view}{access} }} catch error {{ print(error) }}
+            {at} = {at} {step}\n{round} += 1\n}}\n}}"
+        ))
     }
 
     /// A `while`, `loop` or `every` that counts its own rounds.
