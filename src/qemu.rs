@@ -21,7 +21,7 @@ use crate::run::{Outcome, Request};
 use crate::{Context, Error, Result, files, note, tools};
 
 /// A firmware for another machine says nothing at all. Starting takes a tenth of a second.
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(20);
 
 /// How to emulate.
 #[derive(Default)]

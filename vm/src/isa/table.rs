@@ -259,7 +259,6 @@ pub const ROWS: &[&[Step]] = &[
     &[Load(Local), Branch(Ne, U8)],
     &[Set(Local), Jump(Ahead)],
     &[Op(WrapAdd, I16), Set(Local), Branch(Lt, I16)],
-    &[Load(Local), Op(WrapAdd, I16), Set(Same), Branch(Lt, I16)],
     // Loops.
     &[Loop(Eq, U8)],
     &[Loop(Ge, U8)],
@@ -275,5 +274,6 @@ pub const ROWS: &[&[Step]] = &[
     &[Load(Local), Op(WrapAdd, One), Set(Same), Loop(Lt, Local)],
     // Calls.
     &[Load(U8), Firmware],
+    &[Push(U8), Load(Local), Firmware],
     &[Push(U8), Load(U8), Firmware],
 ];

@@ -15,26 +15,27 @@ use crate::isa::{self, MAX_STEPS, ROWS, Source, Step};
 #[inline(always)]
 #[allow(clippy::pointers_in_nomem_asm_block, reason = "no pointer is followed")]
 fn pin<const OPCODE: usize>(_cpu: &mut Cpu<'_>) {
+    #[allow(unused_macros, reason = "other processors hold nothing")]
+    macro_rules! hold {
+        ($($register:tt: $value:expr),*) => {
+            // SAFETY: it does nothing.
+            unsafe {
+                core::arch::asm!(
+                    "/* {} */", const OPCODE, $(inout($register) $value,)*
+                    options(nomem, nostack, preserves_flags),
+                )
+            }
+        };
+    }
     #[cfg(all(target_os = "none", target_arch = "arm", target_has_atomic = "32"))]
-    // SAFETY: it does nothing.
-    unsafe {
-        core::arch::asm!(
-            "/* {} */", const OPCODE,
-            inout("r4") _cpu.r.ip, inout("r5") _cpu.r.top, inout("r8") _cpu.r.fp,
-            inout("r9") _cpu.r.sp, inout("r10") _cpu.data, inout("r11") _cpu.r.fuel,
-            options(nomem, nostack, preserves_flags),
-        );
-    }
+    hold!(
+        "r4": _cpu.r.ip, "r5": _cpu.r.top, "r8": _cpu.r.fp, "r9": _cpu.r.sp,
+        "r10": _cpu.data, "r11": _cpu.r.fuel
+    );
     #[cfg(target_arch = "riscv32")]
-    // SAFETY: it does nothing.
-    unsafe {
-        core::arch::asm!(
-            "/* {} */", const OPCODE,
-            inout("s2") _cpu.r.ip, inout("s3") _cpu.r.top, inout("s4") _cpu.r.fp,
-            inout("s5") _cpu.r.sp,
-            options(nomem, nostack, preserves_flags),
-        );
-    }
+    hold!("s2": _cpu.r.ip, "s3": _cpu.r.top, "s4": _cpu.r.fp, "s5": _cpu.r.sp);
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    hold!("r12": _cpu.r.ip, "r13": _cpu.r.top, "r14": _cpu.r.fp, "r15": _cpu.r.sp);
     // Armv6-M has too few registers to spare fixed ones.
     #[cfg(all(target_arch = "arm", not(target_has_atomic = "32")))]
     // SAFETY: it does nothing.

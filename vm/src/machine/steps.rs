@@ -281,10 +281,10 @@ impl<'m> Cpu<'m> {
                     apply_in_place(op, cells).map_err(Stop::Fault)?;
                     [cells[0], cells[1]]
                 } else {
-                    let mut cells = [top; 4];
-                    for cell in cells.iter_mut().take(beneath(takes)).rev() {
-                        *cell = self.pop();
-                    }
+                    // Spelt out, since a firmware that is built for size would keep a loop.
+                    let mut cell = |nth| if nth < beneath(takes) { self.pop() } else { top };
+                    let (third, second, first) = (cell(2), cell(1), cell(0));
+                    let cells = [first, second, third, top];
                     split(op.apply(cells).map_err(Stop::Fault)?)
                 };
                 self.r.top = low;
