@@ -34,8 +34,10 @@ fn pin<const OPCODE: usize>(_cpu: &mut Cpu<'_>) {
     );
     #[cfg(target_arch = "riscv32")]
     hold!("s2": _cpu.r.ip, "s3": _cpu.r.top, "s4": _cpu.r.fp, "s5": _cpu.r.sp);
+    // With `ip` in a low register the loop's head is 16 bytes. A longer one can straddle two cache
+    // lines, which was measured to cost 40% of the speed.
     #[cfg(all(target_arch = "x86_64", not(miri)))]
-    hold!("r12": _cpu.r.ip, "r13": _cpu.r.top, "r14": _cpu.r.fp, "r15": _cpu.r.sp);
+    hold!("rsi": _cpu.r.ip, "r13": _cpu.r.top, "r14": _cpu.r.fp, "r15": _cpu.r.sp);
     // Armv6-M has too few registers to spare fixed ones.
     #[cfg(all(target_arch = "arm", not(target_has_atomic = "32")))]
     // SAFETY: it does nothing.
