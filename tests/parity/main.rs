@@ -5,6 +5,7 @@
 
 mod case;
 mod docs;
+mod examples;
 mod generated;
 mod native;
 mod opcodes;

@@ -90,23 +90,3 @@ fn the_listing_shows_source_and_bytecode_and_assembles() {
     let mut cc = Command::new("cc");
     puce::tools::run(cc.current_dir(&folder).args(["-c", "listing.s"]), "install cc").unwrap();
 }
-
-#[test]
-fn examples_do_the_same_at_every_level_and_as_machine_code() {
-    let entries = std::fs::read_dir("examples").unwrap().map(|entry| entry.unwrap().path());
-    let mut compared = 0;
-    for path in entries.filter(|path| path.extension().is_some_and(|it| it == "puce")) {
-        let run = |options: &[&str]| {
-            let mut command = Command::new(env!("CARGO_BIN_EXE_puce"));
-            let output =
-                command.args(["run", "--for", "3s"]).arg(&path).args(options).output().unwrap();
-            (output.status.code(), String::from_utf8(output.stdout).unwrap())
-        };
-        let expected = run(&[]);
-        for options in [&["--native"][..], &["--native", "-O0", "--fuel=7"], &["-Os", "--fuel=1"]] {
-            assert_eq!(run(options), expected, "{} with {options:?}", path.display());
-        }
-        compared += usize::from(expected.0 == Some(0));
-    }
-    assert!(compared >= 5);
-}
