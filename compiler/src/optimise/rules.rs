@@ -208,6 +208,14 @@ impl Simplifier<'_> {
         if args[0].temp().is_none() {
             (*condition, *args) = (condition.swapped(), [args[1], args[0]]);
         }
+        // Apart from the two zeros and NaN, equal floats have equal bits.
+        if let (FEq | FNe, Number(bits)) = (*condition, args[1])
+            && !f32::from_bits(bits).is_nan()
+        {
+            let (equal, other) = if bits << 1 == 0 { (NoBit, u32::MAX >> 1) } else { (Eq, bits) };
+            *condition = if *condition == FEq { equal } else { equal.negated() };
+            args[1] = Number(other);
+        }
         if matches!(condition, Eq | Ne) && self.is_bool(args[0]) && args[1] == Number(1) {
             (*condition, args[1]) = (condition.negated(), Value::ZERO);
         }
