@@ -76,6 +76,9 @@ fn missing_tools_come_with_their_remedies() {
 #[test]
 #[cfg(target_os = "linux")]
 fn qemu_ends_with_puce_whatever_the_signal() {
+    // A shell's background job ignores Ctrl-C, and so would its children, unless it has a handler.
+    let always = std::sync::Arc::new(true.into());
+    signal_hook::flag::register_conditional_default(signal_hook::consts::SIGINT, always).unwrap();
     let folder = Folder::with_script("print(\"up\")\nloop {}");
     for signal in ["-INT", "-KILL"] {
         let mut command = folder.command("run a.puce --qemu mps2-an386");
