@@ -36,7 +36,7 @@ impl Args {
                 Ok(()) => {}
                 Err(Error::OutputClosed) => return outcome,
                 Err(error) => {
-                    let _ = anstream::stderr().write_all(error.report().as_bytes());
+                    error.show();
                     outcome = Err(Error::Reported);
                 }
             }
