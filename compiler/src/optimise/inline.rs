@@ -62,8 +62,8 @@ pub fn inline(program: &mut Program, level: Level, improve: impl Fn(&mut Program
             let copies = calls[callee.index()] + usize::from(graph.is_root[callee.index()]) - 1;
             let is_hot = level == Level::Speed && heat[id.index()] + loops.depth(block) > 0;
             // Each argument has to be moved for a call, and a number can fold into the body.
-            let numbers = args.iter().filter(|arg| arg.number().is_some()).count();
-            let is_worth_it = size <= 2 + args.len().div_ceil(2) + 2 * numbers.min(1)
+            let has_number = args.iter().any(|arg| arg.number().is_some());
+            let is_worth_it = size <= 2 + args.len().div_ceil(2) + 2 * usize::from(has_number)
                 || copies == 0 && size <= MAX_MOVED && (is_hot || size <= room)
                 || is_hot && (size <= 8 || size <= MAX_COPIED && size * copies <= MAX_GROWTH);
             is_worth_it.then(|| {

@@ -33,6 +33,7 @@ pub struct Action {
     /// It cannot overflow, so the wrapping operation will do as well.
     pub is_proven: bool,
     /// It is a load of what `top` holds already: worth keeping only as part of a longer row.
+    /// Within `top::remove_dead_stores`, it also marks the stores that are about to go.
     pub is_optional: bool,
     /// Whether it jumps back, and whether further than one byte can say.
     pub is_backward: bool,

@@ -337,16 +337,15 @@ impl Writer<'_> {
                 let is_pair = self.with.function.results == 2;
                 self.add(if is_pair { Step::ReturnPair } else { Step::Return }, Arg::Top);
             }
-            Exit::Fail(_) | Exit::Unreachable => {
-                match exit {
-                    Exit::Fail([kind @ Value::Number(_), Value::ZERO, Value::ZERO]) => {
-                        self.call(Step::Serve, Service::Raise as u32, &[*kind], 0);
-                    }
-                    Exit::Fail(args) => self.call(Step::Serve, Service::Fail as u32, args, 0),
-                    _ => {}
-                }
+            Exit::Fail(args) => {
+                let (service, args) = match args {
+                    [Value::Number(_), Value::ZERO, Value::ZERO] => (Service::Raise, &args[..1]),
+                    _ => (Service::Fail, &args[..]),
+                };
+                self.call(Step::Serve, service as u32, args, 0);
                 self.add(Step::Finish, Arg::Top);
             }
+            Exit::Unreachable => _ = self.add(Step::Finish, Arg::Top),
         }
         self.run.next = exit.edges().last().map(label);
     }

@@ -1,9 +1,10 @@
 //! Instruction selection: the IR becomes an image.
 //!
 //! For each function, `stackify` decides which values travel on the operand stack, `slots` gives
-//! the others a cell of the frame, `emit` writes steps, `flow` lays the blocks out, `cover` picks
-//! the rows of the instruction table that do those steps most cheaply, and `assemble` resolves
-//! jumps. Then `link` puts the functions, constants and tables together.
+//! the others a cell of the frame, `emit` writes steps, `top` finds the loads and stores that
+//! can go, `flow` lays the blocks out, `cover` picks the rows of the instruction table that do
+//! those steps most cheaply, and `assemble` resolves jumps. Then `link` puts the functions,
+//! constants and tables together.
 
 mod assemble;
 mod code;

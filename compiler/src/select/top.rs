@@ -61,7 +61,7 @@ fn known_after(known: Known, action: &Action, private: u32) -> Known {
     }
 }
 
-/// A set of the first cells of the frame, which are the busiest.
+/// A set of the first cells of the frame. Stores to later cells are all kept.
 type Cells = u128;
 
 /// The private cell that `arg` names, as a set.

@@ -20,6 +20,11 @@ impl Facts {
         std::iter::successors(value.temp().map(|temp| (temp, 0)), earlier).take(MAX_LINKS)
     }
 
+    /// `value` as the earliest of those temps plus a number.
+    fn root(&self, value: Value) -> Option<(Temp, i64)> {
+        self.sums(value).last()
+    }
+
     /// Notes that `value` is within `range`, and what follows for the temps that it is a sum of.
     pub fn narrow(&mut self, value: Value, range: Range) {
         let sums: smallvec::SmallVec<[_; MAX_LINKS]> = self.sums(value).collect();
@@ -52,8 +57,7 @@ impl Facts {
             Le | LeU => 0,
             _ => return,
         };
-        let Some(((a, a_offset), (b, b_offset))) = self.sums(a).last().zip(self.sums(b).last())
-        else {
+        let Some(((a, a_offset), (b, b_offset))) = self.root(a).zip(self.root(b)) else {
             return;
         };
         let (gap, old) = (gap - a_offset + b_offset, self.gaps.get(&[a, b]).copied());
@@ -65,12 +69,12 @@ impl Facts {
 
     /// The most that `a - b` can be, if that is known.
     fn gap(&self, a: Value, b: Value) -> Option<i64> {
-        let (b, b_offset) = self.sums(b).last()?;
+        let (b, b_offset) = self.root(b)?;
         let above = |&(temp, offset): &(Temp, i64)| {
-            let (ceiling, more) = self.sums(self.temps[temp.index()].ceiling?.into()).last()?;
+            let (ceiling, more) = self.root(self.temps[temp.index()].ceiling?.into())?;
             Some((ceiling, offset + more))
         };
-        let ceilings = std::iter::successors(self.sums(a).last(), above).take(MAX_LINKS);
+        let ceilings = std::iter::successors(self.root(a), above).take(MAX_LINKS);
         let gap = |(a, offset)| {
             let gap = if a == b { 0 } else { *self.gaps.get(&[a, b])? };
             Some(gap + offset - b_offset)
