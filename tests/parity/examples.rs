@@ -17,13 +17,23 @@ fn run(example: &Path, options: &[&str]) -> (Option<i32>, String) {
     (output.status.code(), String::from_utf8(output.stdout).unwrap())
 }
 
+/// As [`run`], with what it did to its pins and buses, since most examples print nothing.
+fn traced(example: &Path, options: &[&str]) -> ((Option<i32>, String), Vec<u8>) {
+    let folder = tempfile::tempdir().unwrap();
+    let trace = folder.path().join("trace.vcd");
+    let ran = run(example, &[options, &["--trace", trace.to_str().unwrap()]].concat());
+    (ran, std::fs::read(trace).unwrap())
+}
+
 #[test]
 fn at_every_level_and_as_machine_code() {
     let mut compared = 0;
     for example in examples() {
-        let expected = run(&example, &[]);
+        let (expected, expected_trace) = traced(&example, &[]);
         for options in [&["--native"][..], &["--native", "-O0", "--fuel=7"], &["-Os", "--fuel=1"]] {
-            assert_eq!(run(&example, options), expected, "{} with {options:?}", example.display());
+            let (ran, trace) = traced(&example, options);
+            assert_eq!(ran, expected, "{} with {options:?}", example.display());
+            assert!(trace == expected_trace, "the trace of {} with {options:?}", example.display());
         }
         compared += usize::from(expected.0 == Some(0));
     }
