@@ -8,6 +8,7 @@
 
 mod access;
 mod aggregates;
+mod aliasing;
 mod branches;
 mod calls;
 mod constants;
@@ -204,6 +205,11 @@ pub(crate) fn check(
             std::mem::swap(results, &mut checker.results);
             checker.session(entries);
             std::mem::swap(results, &mut checker.results);
+        }
+    }
+    if !checker.has_errors {
+        for error in aliasing::check(&mut checker.program, checker.sources) {
+            checker.report(error);
         }
     }
     let Checker { program, index, mut diagnostics, has_errors, .. } = checker;
