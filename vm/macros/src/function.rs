@@ -120,7 +120,9 @@ impl Function {
                     quote!(#name)
                 }
                 Passing::Wait => {
-                    decode.push(quote!(wait = embed::Wait::new(host.now(), call.deadline());));
+                    decode.push(quote! {
+                        wait = embed::Wait::new(host.now(), call.deadline()).by_task(call.task());
+                    });
                     quote!(&mut wait)
                 }
             });

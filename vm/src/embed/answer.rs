@@ -15,13 +15,27 @@ pub struct Wait {
     now: u64,
     deadline: Option<u64>,
     first: bool,
+    task: u8,
 }
 
 impl Wait {
     /// An attempt at the time `now`. All but the first have the `deadline` of the one before.
     #[inline(always)]
     pub fn new(now: u64, deadline: Option<u64>) -> Self {
-        Self { now, deadline, first: deadline.is_none() }
+        Self { now, deadline, first: deadline.is_none(), task: 0 }
+    }
+
+    /// The same attempt, made by this task instead of the outermost code.
+    #[inline(always)]
+    #[must_use]
+    pub fn by_task(self, task: u8) -> Self {
+        Self { task, ..self }
+    }
+
+    /// The number of the task that makes the call. The outermost code is 0, and a task that has
+    /// ended leaves its number to the next one that the same `spawn` starts.
+    pub fn task(&self) -> u8 {
+        self.task
     }
 
     /// The time, on the clock of [`Host::now`](crate::Host::now).

@@ -130,6 +130,12 @@ impl<const N: usize> Call<'_, N> {
         self.0.machine.polling.then_some(join(low, high) as u64)
     }
 
+    /// The number of the task that makes the call.
+    #[inline(always)]
+    pub fn task(&self) -> u8 {
+        self.0.machine.current
+    }
+
     #[inline(always)]
     fn deadline_cells(&self) -> *mut [u32; 2] {
         self.0.args.wrapping_add(beneath(N) + 1).cast()

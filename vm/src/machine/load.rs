@@ -82,6 +82,7 @@ impl Machine {
             global_cells: body.global_cells,
             margin: layout.margin as u16,
             task_count: task_count as u8,
+            current: 0,
             polling: false,
         })
     }

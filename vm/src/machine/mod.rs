@@ -98,6 +98,8 @@ pub struct Machine {
     /// The cells that each stack keeps free above its last frame.
     margin: u16,
     task_count: u8,
+    /// The task that the registers belong to.
+    current: u8,
     /// Whether the firmware call under way has been made before.
     polling: bool,
 }

@@ -86,6 +86,7 @@ impl Machine {
     #[inline(always)]
     pub(crate) fn resume(&mut self, task: u8) {
         let Task { ip, fp, sp, stack_end, calls, calls_end, .. } = *self.task(task);
+        self.current = task;
         self.registers.ip = widen(self.bounds.before_code, ip);
         (self.registers.fp, self.registers.sp) = (self.cell_at(fp), self.cell_at(sp));
         self.registers.rp = self.returns.wrapping_add(calls.into());
