@@ -46,7 +46,10 @@ impl<'a> Checker<'a> {
         let declared = self.index[id].span.unwrap_or(span);
         let name = &self.index[id].name;
         let error = match (meaning, &self.frame.role) {
-            (Meaning::Constant(value), _) => return Entity::Value(value.at(span)),
+            (Meaning::Constant(value), _) => {
+                self.pass_loss([value.span()], span);
+                return Entity::Value(value.at(span));
+            }
             (Meaning::Local(frame, local), _) if frame == self.frame.number => {
                 return node(ExprKind::Local(local), self.frame.locals[local.0].ty.clone(), span).into();
             }
@@ -235,6 +238,7 @@ impl<'a> Checker<'a> {
         };
         let position = self.field_position(&definition, id);
         let ty = definition.fields[position].ty.clone();
+        self.note_part(target.span, Some(position), span);
         let expr = node(ExprKind::Field(Box::new(target), position), ty, span);
         self.fold_part(expr)
     }
@@ -318,6 +322,7 @@ impl<'a> Checker<'a> {
         if ty == Type::Unknown || index.ty == Type::Unknown {
             return unknown(span);
         }
+        self.note_part(target.span, fold::integer(&index).and_then(|at| at.try_into().ok()), span);
         if let Some(at) = fold::integer(&index) {
             let length = self.known_length(&target);
             if at < 0 || length.is_some_and(|length| at as usize >= length) {
@@ -350,6 +355,7 @@ impl<'a> Checker<'a> {
             end => end,
         });
         let Some(ty) = target.ty.view() else { return unknown(span) };
+        self.note_slice(target.span, span);
         let length = self.known_length(&target);
         let from = start.as_ref().map_or(Some(0), fold::integer);
         let to = end.as_ref().map_or(length.map(|length| length as i64), fold::integer);

@@ -61,6 +61,7 @@ impl<'a> Checker<'a> {
         if item == Type::Unknown || items.iter().any(|item: &Expr| item.ty == Type::Unknown) {
             return None;
         }
+        self.note_items(&items, count, span);
         let item = Arc::new(item);
         let ty = match want {
             Want::Exactly(ty @ (Type::Array(_, room) | Type::List(_, room))) => {
@@ -177,9 +178,13 @@ impl<'a> Checker<'a> {
         }
 
         let mut missing = Vec::new();
+        let mut sources: Vec<_> = fields.iter().map(|(at, value)| (*at, value.span)).collect();
         for position in (0..given.len()).filter(|position| given[*position].is_none()) {
             match self.field_default(definition, position, span) {
-                Some(value) => fields.push((position, value)),
+                Some(value) => {
+                    sources.push((position, value.span));
+                    fields.push((position, Expr { span, ..value }));
+                }
                 None => missing.push(format!("`{}`", definition.fields[position].name)),
             }
         }
@@ -196,6 +201,7 @@ impl<'a> Checker<'a> {
         {
             return unknown(span);
         }
+        self.note_fields(sources, span);
         node(ExprKind::Struct(fields), ty, span)
     }
 }

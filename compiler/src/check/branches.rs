@@ -11,8 +11,9 @@ use crate::syntax::tree;
 use crate::typed::{Arm, Expr, ExprKind, Type};
 
 impl<'a> Checker<'a> {
-    /// Gives the branches one type.
-    fn join(&mut self, branches: Vec<Operand>, want: Want<'_>) -> (Vec<Expr>, Type) {
+    /// Gives the branches of `whole` one type.
+    fn join(&mut self, branches: Vec<Operand>, want: Want<'_>, whole: Span) -> (Vec<Expr>, Type) {
+        self.pass_loss(branches.iter().map(Operand::span), whole);
         let gives_value = |branch: &&Operand| branch.ty() != Some(&Type::Never);
         let first = branches.iter().find(gives_value).map(Operand::span);
         let ty = match want {
@@ -72,7 +73,7 @@ impl<'a> Checker<'a> {
             .hint("add an `else`, or a `return` after it if this ends a function");
             return self.refuse(error);
         }
-        let (mut branches, ty) = self.join(branches, want);
+        let (mut branches, ty) = self.join(branches, want, span);
         let otherwise = otherwise.and_then(|_| branches.pop()).map(Box::new);
         let ty = if otherwise.is_some() { ty } else { Type::Unit };
         node(ExprKind::If(conditions.into_iter().zip(branches).collect(), otherwise), ty, span)
@@ -123,7 +124,7 @@ impl<'a> Checker<'a> {
             return unknown(span);
         }
         let subject = self.promote(subject);
-        let (bodies, ty) = self.join(bodies, want);
+        let (bodies, ty) = self.join(bodies, want, span);
         let arms = patterns.into_iter().zip(bodies).map(|(patterns, body)| Arm { patterns, body });
         node(ExprKind::Match(Box::new(subject), arms.collect()), ty, span)
     }
@@ -142,7 +143,7 @@ impl<'a> Checker<'a> {
             };
             (fault, this.block(&attempt.handler, "block", want))
         });
-        let (branches, ty) = self.join(vec![body, handler], want);
+        let (branches, ty) = self.join(vec![body, handler], want, span);
         let ty =
             if ty == Type::Fault { self.storable(ty, "the value of a `try`", span) } else { ty };
         let Ok([body, handler]) = <[Expr; 2]>::try_from(branches) else { return unknown(span) };

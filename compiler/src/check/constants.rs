@@ -28,8 +28,8 @@ impl<'a> Checker<'a> {
                     this.expect_because(written, &ty, declared.span, "the type is declared here")
                 }
                 None => match this.operand(written, Want::Any) {
-                    Operand::Untyped(value) if value.is_known_in_some_type() => {
-                        return Operand::Untyped(value);
+                    Operand::Untyped(value) if value.exact().is_some() => {
+                        return Operand::Untyped(value.into_constant());
                     }
                     operand => this.require_value(operand),
                 },
@@ -153,11 +153,13 @@ impl<'a> Checker<'a> {
             return None;
         }
         if self.results_used == self.results.len() {
-            let result = self.run_alone(expr)?;
+            let result = self.run_alone(expr.clone())?;
             self.results.push(result);
         }
         self.results_used += 1;
-        Some(self.results[self.results_used - 1].clone())
+        let value = self.results[self.results_used - 1].clone();
+        self.note_computed(&expr, &value);
+        Some(value)
     }
 
     /// Makes `expr` the program for a moment, and runs that.

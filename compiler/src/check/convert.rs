@@ -1,13 +1,14 @@
 //! Changes of type: those that happen by themselves, and `as`.
 
 use super::expr::{Operand, Want};
+use super::fractions::lost_fraction;
 use super::operators::shifts_into_sign;
 use super::untyped::{constant_fault, does_not_fit};
 use super::{Checker, fold, literal, node, unknown};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::syntax::tree;
-use crate::typed::{Binary, Conversion, Expr, ExprKind, Int, Type, Value};
+use crate::typed::{Conversion, Expr, ExprKind, Int, Type, Value};
 
 /// The hint for a quotient of `i64`s or of durations, where a `float` is wanted.
 pub(super) const WIDE_QUOTIENT: &str = "`/` has dropped the fraction, so convert with `as` first; a duration in seconds is `(d / 1us) as float / 1e6`";
@@ -50,10 +51,12 @@ impl<'a> Checker<'a> {
         let expr = match (operand, ty) {
             (_, Type::Unknown) => return unknown(span),
             (Operand::Untyped(value), Type::Int(int)) => self.settle(value, *int),
-            (Operand::Untyped(value), Type::Float) if value.type_for_cast(ty) != Int::I32 => {
+            (Operand::Untyped(value), Type::Float)
+                if value.exact().is_some_and(|it| i32::try_from(it).is_err()) =>
+            {
                 let error = Diagnostic::error("this integer does not fit in `int`", span);
                 return self.refuse(
-                    error.hint("a `float` is written with a point or an exponent, as in `4e9`"),
+                    error.hint("a `float` is written with a point or an exponent, as in `4e9`, or made with `as float`"),
                 );
             }
             (Operand::Untyped(value), _) => self.settle(value, Int::I32),
@@ -70,12 +73,10 @@ impl<'a> Checker<'a> {
                 }
                 self.convert(expr, Conversion::Checked, ty.clone(), span)
             }
-            (Type::Int(from), Type::Float) if *from != Int::I64 => {
-                match self.divisions.get(&span).copied() {
-                    Some(division) => self.lost_fraction(division),
-                    None => self.convert(expr, Conversion::Checked, Type::Float, span),
-                }
-            }
+            (Type::Int(from), Type::Float) if *from != Int::I64 => match self.division_at(span) {
+                Some(division) => self.refuse(lost_fraction(division, span)),
+                None => self.convert(expr, Conversion::Checked, Type::Float, span),
+            },
             (from, Type::Text | Type::View(_)) if from.item() == ty.item() => {
                 whole_view(expr, ty.clone())
             }
@@ -95,13 +96,6 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn lost_fraction(&mut self, division: Span) -> Expr {
-        let error = Diagnostic::error("an integer division loses its fraction before it becomes a `float`", division)
-            .label("this rounds toward zero")
-            .hint("make an operand a `float`, as in `a as float / b` or `a / 2.0`; to round on purpose, write `(a / b) as float`");
-        self.refuse(error)
-    }
-
     pub(super) fn mismatch(&mut self, found: &Expr, wanted: &Type) -> Expr {
         let text = self.quote(found.span, "x");
         let is_literal =
@@ -111,7 +105,7 @@ impl<'a> Checker<'a> {
         } else {
             text.clone()
         };
-        let is_quotient = self.divisions.contains_key(&found.span);
+        let is_quotient = self.division_at(found.span).is_some();
         let hint = match (&found.ty, wanted) {
             (Type::Float, Type::Int(_))
                 if self.sources.text(found.span).starts_with("math.round(") =>
@@ -227,13 +221,11 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Expr {
         let ty = self.written_type(written);
+        self.accept_loss(span);
         let value = match self.valued(value, Want::Like(&ty)) {
             _ if ty == Type::Unknown => return unknown(span),
             Operand::Typed(value) => value,
-            Operand::Untyped(value) => {
-                let int = value.type_for_cast(&ty);
-                self.settle(value, int)
-            }
+            Operand::Untyped(value) => self.settle_for_cast(value, &ty),
         };
         let result = match (&value.ty, &ty) {
             (Type::Unknown, _) => value,
@@ -310,24 +302,6 @@ impl<'a> Checker<'a> {
             (Type::Never, _) if has_untyped => Type::INT,
             (ty, _) if has_untyped => promoted(&ty),
             (ty, _) => ty,
-        }
-    }
-
-    /// Notes that the operation at `span` is an integer division, or a sum or product of one.
-    pub(super) fn note_division(&mut self, operator: Binary, operands: [Span; 2], span: Span) {
-        match operator {
-            Binary::Divide => _ = self.divisions.insert(span, span),
-            Binary::Add | Binary::Subtract | Binary::Multiply => {
-                operands.into_iter().rev().for_each(|operand| self.pass_division(operand, span));
-            }
-            _ => {}
-        }
-    }
-
-    /// Notes that a fraction lost at `inner` is still missing at `outer`.
-    pub(super) fn pass_division(&mut self, inner: Span, outer: Span) {
-        if let Some(division) = self.divisions.get(&inner).copied() {
-            self.divisions.insert(outer, division);
         }
     }
 }

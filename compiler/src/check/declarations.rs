@@ -29,7 +29,7 @@ pub(super) enum Declaration<'a> {
 /// A constant as it could be written, if it is a number or a duration.
 fn shown(constant: &Operand) -> Option<String> {
     let expr = match constant {
-        Operand::Untyped(value) => return Some(value.widest()?.to_string()),
+        Operand::Untyped(value) => return Some(value.exact()?.to_string()),
         Operand::Typed(expr) => expr,
     };
     match (fold::value(expr)?, &expr.ty) {

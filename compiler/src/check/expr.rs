@@ -1,7 +1,7 @@
 //! Expressions: what their context wants of them, and which rule checks each form.
 
 use super::untyped::Untyped;
-use super::{Checker, literal, unknown};
+use super::{Checker, fold, literal, unknown};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::syntax::tree::{self, ExprKind as Syntax, UnaryOp};
@@ -55,6 +55,14 @@ impl Operand {
         self
     }
 
+    /// The same operand, as bits that are combined with those of a `ty`.
+    pub fn into_mask(self, ty: &Type) -> Operand {
+        match (self, ty) {
+            (Operand::Untyped(value), Type::Int(int)) => Operand::Untyped(value.into_mask(*int)),
+            (operand, _) => operand,
+        }
+    }
+
     /// Its type, if it has one yet.
     pub fn ty(&self) -> Option<&Type> {
         match self {
@@ -66,6 +74,14 @@ impl Operand {
     /// Its type, for a message.
     pub fn shown_type(&self) -> &Type {
         self.ty().unwrap_or(&Type::INT)
+    }
+
+    /// Its value, if it is an integer or a duration that is known at compile time.
+    pub fn known_integer(&self) -> Option<i128> {
+        match self {
+            Operand::Typed(expr) => fold::integer(expr).map(i128::from),
+            Operand::Untyped(value) => value.exact(),
+        }
     }
 
     pub fn is_unknown(&self) -> bool {
@@ -97,7 +113,7 @@ impl<'a> Checker<'a> {
             }
             Syntax::Paren(inner) => {
                 let operand = self.operand(inner, want);
-                self.pass_division(inner.span, span);
+                self.note_parentheses(operand.span(), span);
                 return operand.at(span);
             }
             Syntax::Unary { op, operand } => {

@@ -116,6 +116,7 @@ impl<'a> Checker<'a> {
                 error.hint("it takes durations, or numbers that mix as they do in arithmetic"),
             );
         }
+        self.pass_loss(operands.iter().map(Operand::span), site.span);
         let arguments: Vec<Expr> =
             operands.into_iter().map(|operand| self.coerce(operand, &ty)).collect();
         let known: Option<Vec<i64>> = arguments.iter().map(fold::integer).collect();

@@ -16,6 +16,7 @@ mod convert;
 mod declarations;
 mod expr;
 mod fold;
+mod fractions;
 mod functions;
 mod intrinsics;
 mod library;
@@ -30,6 +31,7 @@ mod patterns;
 mod places;
 mod prelude;
 mod room;
+mod run_on;
 mod statements;
 mod suggest;
 mod text;
@@ -138,8 +140,8 @@ struct Checker<'a> {
     pure: FxHashSet<FunctionId>,
     /// The firmware functions that exist only in tests.
     test_only: FxHashSet<ImportId>,
-    /// For each expression whose value has lost a fraction, the integer division that lost it.
-    divisions: FxHashMap<Span, Span>,
+    /// The expressions whose values have lost a fraction.
+    losses: fractions::Losses,
     /// The longest text that a variable which never changes can hold, by where it is declared.
     text_bounds: FxHashMap<Span, u32>,
     /// The longest text in each of the program's constants.
@@ -189,7 +191,7 @@ pub(crate) fn check(
         queue: Vec::new(),
         pure: FxHashSet::default(),
         test_only: FxHashSet::default(),
-        divisions: FxHashMap::default(),
+        losses: fractions::Losses::default(),
         text_bounds: FxHashMap::default(),
         longest_texts: Vec::new(),
         suggestion_budget: suggest::BUDGET,

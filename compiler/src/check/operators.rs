@@ -79,6 +79,14 @@ fn range_of(expr: &Expr) -> (i64, i64) {
     }
 }
 
+/// Whether `operand` is `x & mask`, with a known mask that has the sign bit.
+fn keeps_sign_bit(operand: &Operand) -> bool {
+    let Operand::Typed(Expr { kind: ExprKind::Binary(Binary::And, a, b), .. }) = operand else {
+        return false;
+    };
+    [a, b].iter().any(|side| fold::integer(side).is_some_and(|mask| mask < 0))
+}
+
 /// Whether an `int` is put together with a shift that moves a byte's top bit into its sign.
 pub(super) fn shifts_into_sign(expr: &Expr) -> bool {
     match &expr.kind {
@@ -104,7 +112,7 @@ impl<'a> Checker<'a> {
         };
         let value = self.valued(operand, Want::Any);
         if operator == Unary::Negate {
-            self.pass_division(operand.span, span);
+            self.pass_loss([value.span()], span);
         }
         let hint = match (operator, value.shown_type()) {
             (_, Type::Unknown)
@@ -222,8 +230,7 @@ impl<'a> Checker<'a> {
         };
         result.unwrap_or_else(|operands| {
             let (left, right) = &*operands;
-            let is_quotient =
-                [left, right].iter().any(|it| self.divisions.contains_key(&it.span()));
+            let is_quotient = [left, right].iter().any(|it| self.division_at(it.span()).is_some());
             self.refuse(misfit(op, op_span, left, right, is_quotient)).into()
         })
     }
@@ -262,7 +269,7 @@ impl<'a> Checker<'a> {
             },
         };
         if matches!(ty, Type::Int(_)) {
-            self.note_division(operator, [left.span(), right.span()], span);
+            self.note_operation(operator, [&left, &right], span);
         }
         Ok(match (left, right) {
             (Operand::Untyped(left), count) if matches!(operator, ShiftLeft | ShiftRight) => {
@@ -275,6 +282,10 @@ impl<'a> Checker<'a> {
                 Operand::Untyped(left.binary(operator, right, span))
             }
             (left, right) => {
+                let [left, right] = match operator {
+                    And | Or | Xor => [left, right].map(|operand| operand.into_mask(&ty)),
+                    _ => [left, right],
+                };
                 let (left, right) =
                     (self.coerce(left, &left_type), self.coerce(right, &right_type));
                 self.apply_binary(operator, left, right, ty, span).into()
@@ -332,7 +343,10 @@ impl<'a> Checker<'a> {
             _ if a == b && (*a == Type::Duration || is_equality && *a != Type::Fault) => a.clone(),
             _ => return Err(Box::new((left, right))),
         };
+        // In `flags & TOP == TOP`, both are the same mask.
+        let is_masked = is_equality && [&left, &right].into_iter().any(keeps_sign_bit);
         let [left, right] = [left, right].map(|operand| match operand {
+            Operand::Untyped(_) if is_masked => self.coerce(operand.into_mask(&ty), &ty),
             Operand::Typed(expr) if ty.is_view() => whole_view(expr, ty.clone()),
             operand => self.coerce(operand, &ty),
         });

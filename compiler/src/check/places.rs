@@ -128,7 +128,7 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Expr {
         if matches!(&target.kind, tree::ExprKind::Name(name) if name.text == "_") && op.is_none() {
-            return node(ExprKind::Block(vec![self.value(value)]), Type::Unit, span);
+            return node(ExprKind::Block(vec![self.value(value), nothing(span)]), Type::Unit, span);
         }
         let place = self.target(target);
         if let Some(error) = self.obstacle(&place, false) {

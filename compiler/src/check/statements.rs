@@ -93,8 +93,16 @@ impl<'a> Checker<'a> {
             }
             let mut ty = None;
             if let Some(last) = last {
+                // The REPL needs no value, so nothing else would show that an assignment is cut short.
+                if let (Want::Echo, Some(before)) = (want, statements.last())
+                    && let (StmtKind::Assign { .. }, Some(next)) = (&before.kind, before.runs_into)
+                    && starts_with_minus(last)
+                {
+                    this.report_run_on(before, next);
+                }
                 let value = this.operand(last, want);
                 let value = this.deliver(value, want);
+                this.pass_loss([value.span], block.span);
                 ty = Some(value.ty.clone());
                 this.push_statement(&mut sequence, value);
             } else if sequence.is_doubtful && !matches!(want, Want::Nothing) {
@@ -114,6 +122,15 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn statement(&mut self, statement: &'a tree::Stmt) -> Expr {
+        let since = self.diagnostics.len();
+        let checked = self.lone_statement(statement);
+        match statement.runs_into {
+            Some(next) => self.check_run_on(statement, checked, next, since),
+            None => checked,
+        }
+    }
+
+    fn lone_statement(&mut self, statement: &'a tree::Stmt) -> Expr {
         let span = statement.span;
         match &statement.kind {
             StmtKind::Error => unknown(span),
@@ -164,8 +181,12 @@ impl<'a> Checker<'a> {
             }
             _ => "store it, print it or return it",
         };
+        let is_reported = self
+            .diagnostics
+            .last()
+            .is_some_and(|error| error.is_error() && error.span.at_start() == expr.span.at_start());
         let value = self.operand(expr, Want::Any);
-        if value.is_unknown() || self.has_syntax_error_on_line(expr.span) {
+        if is_reported || value.is_unknown() || self.has_syntax_error_on_line(expr.span) {
             return unknown(expr.span);
         }
         let hint = match value.ty() {
@@ -276,7 +297,7 @@ impl<'a> Checker<'a> {
 
 fn starts_with_minus(expr: &tree::Expr) -> bool {
     match &expr.kind {
-        Syntax::Binary { left, .. } => starts_with_minus(left),
+        Syntax::Binary { left, .. } | Syntax::Cast { value: left, .. } => starts_with_minus(left),
         other => matches!(other, Syntax::Unary { op: UnaryOp::Neg, .. }),
     }
 }

@@ -228,7 +228,9 @@ impl<'a> Checker<'a> {
             Type::Struct(definition) => {
                 let mut fields = Vec::new();
                 for position in 0..definition.fields.len() {
-                    let value = self.field_default(definition, position, span);
+                    let value = self
+                        .field_default(definition, position, span)
+                        .map(|value| Expr { span, ..value });
                     let value = value.unwrap_or_else(|| {
                         self.default_value(&definition.fields[position].ty, span)
                     });
@@ -254,7 +256,7 @@ impl<'a> Checker<'a> {
         literal(value, ty.clone(), span)
     }
 
-    /// The default that a field declares.
+    /// The default that a field declares, as it is written there. It is needed at `span`.
     pub(super) fn field_default(
         &mut self,
         owner: &Struct,
@@ -262,7 +264,7 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Option<Expr> {
         match self.meaning(self.field_definition(owner, position)?, span) {
-            Meaning::Constant(Operand::Typed(value)) => Some(Expr { span, ..value }),
+            Meaning::Constant(Operand::Typed(value)) => Some(value),
             Meaning::Field => None,
             _ => Some(unknown(span)),
         }

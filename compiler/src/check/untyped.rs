@@ -1,5 +1,5 @@
 //! Integers that take their type from their context: literals, untyped constants, and expressions
-//! of only those.
+//! of only those. They are computed exactly, and only the result must fit the type.
 
 use puce_vm::FaultKind;
 
@@ -7,9 +7,6 @@ use super::{Checker, fold, literal};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::typed::{Binary, Expr, Int, Type, Unary, Value};
-
-/// The types that arithmetic is done in.
-const LANES: [Int; 3] = [Int::I32, Int::U32, Int::I64];
 
 #[derive(Clone)]
 pub(super) struct Untyped {
@@ -19,56 +16,104 @@ pub(super) struct Untyped {
 
 #[derive(Clone)]
 enum Form {
-    /// What it comes to in each of [`LANES`]. They differ: `~0` is -1 or 0xFFFFFFFF.
-    Known(Box<[Result<i64, Refusal>; 3]>),
+    Known(Box<Known>),
     /// A shift by a count that is not known, as in `register |= 1 << bit`.
     Shift(Binary, Box<Untyped>, Box<Expr>),
     Unary(Unary, Box<Untyped>),
     Binary(Binary, Box<Untyped>, Box<Untyped>),
 }
 
+/// A value has two readings, which differ only after a `~`: `~0` is -1 or 0xFFFFFFFF.
 #[derive(Clone, Copy)]
+struct Known {
+    signed: Reading,
+    unsigned: Reading,
+    /// Whether a `<<` made it, so that as a mask it may reach a sign bit.
+    is_shifted: bool,
+}
+
+type Reading = Result<i128, Refusal>;
+
+#[derive(Clone, Copy, PartialEq)]
 enum Refusal {
-    DoesNotFit(i128),
     Fault(FaultKind),
+    /// It is a constant whose readings have different bits.
+    Ambiguous,
 }
 
-fn fit(value: i128, int: Int) -> Result<i64, Refusal> {
-    i64::try_from(value)
-        .ok()
-        .filter(|value| int.range().contains(value))
-        .ok_or(Refusal::DoesNotFit(value))
-}
-
-/// Unlike `u32` arithmetic at run time, this never wraps: a sum that does not fit is refused.
-fn apply(operator: Binary, int: Int, a: i64, b: i64) -> Result<i64, Refusal> {
+fn apply(operator: Binary, a: Reading, b: Reading) -> Reading {
+    use Binary::*;
+    let (a, b) = (a?, b?);
     let exact = match operator {
-        Binary::Add => i128::from(a) + i128::from(b),
-        Binary::Subtract => i128::from(a) - i128::from(b),
-        Binary::Multiply => i128::from(a) * i128::from(b),
-        _ => match fold::binary(operator, &Type::Int(int), &Value::Int(a), &Value::Int(b)) {
-            Ok(Value::Int(value)) => value.into(),
-            other => return Err(Refusal::Fault(other.err().unwrap_or(FaultKind::Overflow))),
-        },
+        Divide | Remainder if b == 0 => return Err(Refusal::Fault(FaultKind::DivideByZero)),
+        ShiftLeft | ShiftRight if !(0..i64::BITS.into()).contains(&b) => {
+            return Err(Refusal::Fault(FaultKind::ShiftOutOfRange));
+        }
+        Add => a.checked_add(b),
+        Subtract => a.checked_sub(b),
+        Multiply => a.checked_mul(b),
+        Divide => a.checked_div(b),
+        Remainder => a.checked_rem(b),
+        ShiftLeft => a.checked_mul(1 << b),
+        ShiftRight => Some(a >> b),
+        And => Some(a & b),
+        Or => Some(a | b),
+        Xor => Some(a ^ b),
     };
-    fit(exact, int)
+    exact.ok_or(Refusal::Fault(FaultKind::Overflow))
 }
 
-fn known(mut lane: impl FnMut(usize, Int) -> Result<i64, Refusal>) -> Form {
-    Form::Known(Box::new(std::array::from_fn(|position| lane(position, LANES[position]))))
+fn fit(value: i128, int: Int) -> Option<i64> {
+    i64::try_from(value).ok().filter(|value| int.range().contains(value))
+}
+
+fn low_bits(value: i128, int: Int) -> i128 {
+    int.wrap(value as i64).into()
+}
+
+impl Known {
+    fn new(value: i128) -> Known {
+        Known { signed: Ok(value), unsigned: Ok(value), is_shifted: false }
+    }
+
+    fn reading(&self, int: Int) -> Reading {
+        if int == Int::U32 { self.unsigned } else { self.signed }
+    }
+
+    fn complement(self) -> Known {
+        let flip = |value: i128| u32::try_from(value).map_or(!value, |bits| (!bits).into());
+        Known { signed: self.signed.map(|it: i128| !it), unsigned: self.unsigned.map(flip), ..self }
+    }
+
+    fn apply(self, operator: Binary, right: Known) -> Known {
+        let is_shift = operator == Binary::ShiftLeft;
+        let mut unsigned = apply(operator, self.unsigned, right.unsigned);
+        // The ones that `~` puts at the top are meant to fall off, as in `~0 << 4`.
+        if is_shift && self.signed != self.unsigned {
+            unsigned = unsigned.map(|value| low_bits(value, Int::U32));
+        }
+        let is_shifted = is_shift || self.is_shifted || right.is_shifted;
+        Known { signed: apply(operator, self.signed, right.signed), unsigned, is_shifted }
+    }
+}
+
+impl From<Known> for Form {
+    fn from(known: Known) -> Form {
+        Form::Known(Box::new(known))
+    }
 }
 
 impl Untyped {
     pub fn literal(value: i128, span: Span) -> Untyped {
-        Untyped { span, form: known(|_, int| fit(value, int)) }
+        Untyped { span, form: Known::new(value).into() }
     }
 
     pub fn unary(self, operator: Unary, span: Span) -> Untyped {
-        let form = match &self.form {
-            Form::Known(lanes) => known(|lane, int| match (operator, lanes[lane]) {
-                (Unary::Negate, Ok(value)) => fit(-i128::from(value), int),
-                (_, value) => Ok(int.wrap(!value?)),
-            }),
+        let form = match (&self.form, operator) {
+            (Form::Known(known), Unary::Negate) => {
+                Known::new(0).apply(Binary::Subtract, **known).into()
+            }
+            (Form::Known(known), _) => known.complement().into(),
             _ => Form::Unary(operator, Box::new(self)),
         };
         Untyped { span, form }
@@ -76,9 +121,7 @@ impl Untyped {
 
     pub fn binary(self, operator: Binary, right: Untyped, span: Span) -> Untyped {
         let form = match (&self.form, &right.form) {
-            (Form::Known(a), Form::Known(b)) => {
-                known(|lane, int| apply(operator, int, a[lane]?, b[lane]?))
-            }
+            (Form::Known(a), Form::Known(b)) => a.apply(operator, **b).into(),
             _ => Form::Binary(operator, Box::new(self), Box::new(right)),
         };
         Untyped { span, form }
@@ -87,34 +130,48 @@ impl Untyped {
     /// A shift by an `int`.
     pub fn shift(self, operator: Binary, count: Expr, span: Span) -> Untyped {
         let form = match (&self.form, fold::integer(&count)) {
-            (Form::Known(lanes), Some(count)) => {
-                known(|lane, int| apply(operator, int, lanes[lane]?, count))
-            }
+            (Form::Known(known), Some(by)) => known.apply(operator, Known::new(by.into())).into(),
             _ => Form::Shift(operator, Box::new(self), Box::new(count)),
         };
         Untyped { span, form }
     }
 
-    /// Whether it can be an untyped constant.
-    pub fn is_known_in_some_type(&self) -> bool {
-        matches!(&self.form, Form::Known(lanes) if lanes.iter().any(Result::is_ok))
+    /// Its value, if that is known.
+    pub fn exact(&self) -> Option<i128> {
+        let Form::Known(known) = &self.form else { return None };
+        known.signed.or(known.unsigned).ok()
     }
 
-    /// Its value as an `i64`, if that is known.
-    pub fn widest(&self) -> Option<i64> {
-        let Form::Known(lanes) = &self.form else { return None };
-        lanes.last()?.ok()
+    /// As the value of a `const`, which has the same bits wherever it is used.
+    pub fn into_constant(mut self) -> Untyped {
+        if let Form::Known(known) = &mut self.form
+            && let (Ok(signed), Ok(unsigned)) = (known.signed, known.unsigned)
+            && fit(unsigned, Int::U32).is_some()
+            && low_bits(signed, Int::U32) != unsigned
+        {
+            known.signed = Err(Refusal::Ambiguous);
+        }
+        self
+    }
+
+    /// As an operand of `&`, `|` or `^` in `int`, where `1 << 31` names the sign bit.
+    pub fn into_mask(mut self, int: Int) -> Untyped {
+        if let Form::Known(known) = &mut self.form
+            && let (Ok(value), true) = (known.signed, known.is_shifted)
+            && matches!(value >> int.bits(), 0 | -1)
+        {
+            known.signed = Ok(low_bits(value, int));
+        }
+        self
     }
 
     /// The type that it takes before `as target`, where no bits are to be lost before the cast.
     pub fn type_for_cast(&self, target: &Type) -> Int {
-        let preferred =
-            if let Type::Int(int @ (Int::U32 | Int::I64)) = target { *int } else { Int::I32 };
-        let Form::Known(lanes) = &self.form else { return preferred };
-        let works = |int: &Int| {
-            LANES.iter().zip(lanes.iter()).any(|(lane, value)| lane == int && value.is_ok())
-        };
-        [preferred, Int::I32, Int::I64].into_iter().find(works).unwrap_or(preferred)
+        match target {
+            Type::Int(int @ (Int::U32 | Int::I64)) => *int,
+            _ if self.exact().is_some_and(|value| fit(value, Int::I32).is_none()) => Int::I64,
+            _ => Int::I32,
+        }
     }
 }
 
@@ -123,13 +180,13 @@ impl Checker<'_> {
     /// known.
     pub(super) fn settle(&mut self, value: Untyped, int: Int) -> Expr {
         let span = value.span;
-        let lane = LANES.iter().position(|lane| *lane == int).unwrap_or(0);
-        let wide = LANES[lane];
+        let wide = if int.bits() < 32 { Int::I32 } else { int };
         match value.form {
-            Form::Known(lanes) => match lanes[lane].and_then(|value| fit(value.into(), int)) {
-                Ok(value) => literal(Value::Int(value), Type::Int(int), span),
-                Err(Refusal::DoesNotFit(value)) => self.refuse(does_not_fit(value, int, span)),
+            Form::Known(known) => match known.reading(int).map(|exact| (exact, fit(exact, int))) {
+                Ok((_, Some(value))) => literal(Value::Int(value), Type::Int(int), span),
+                Ok((exact, None)) => self.refuse(does_not_fit(exact, int, span)),
                 Err(Refusal::Fault(kind)) => self.refuse(constant_fault(kind, span)),
+                Err(Refusal::Ambiguous) => self.refuse(ambiguous(span)),
             },
             Form::Shift(operator, left, count) => {
                 let left = self.settle(*left, wide);
@@ -140,18 +197,41 @@ impl Checker<'_> {
                 self.apply_unary(operator, operand, span)
             }
             Form::Binary(operator, left, right) => {
-                let (left, right) = (self.settle(*left, wide), self.settle(*right, wide));
+                let [left, right] = [*left, *right].map(|operand| match operator {
+                    Binary::And | Binary::Or | Binary::Xor => {
+                        self.settle(operand.into_mask(wide), wide)
+                    }
+                    _ => self.settle(operand, wide),
+                });
                 self.apply_binary(operator, left, right, Type::Int(wide), span)
             }
         }
     }
+
+    /// Gives `value` a type on its way to `as target`, which starts from its exact value.
+    pub(super) fn settle_for_cast(&mut self, value: Untyped, target: &Type) -> Expr {
+        let int = value.type_for_cast(target);
+        let Form::Known(known) = &value.form else { return self.settle(value, int) };
+        let cast = match (known.reading(int), target) {
+            (Ok(exact), Type::Int(int)) => Value::Int(int.wrap(exact as i64)),
+            (Ok(exact), Type::Float) => Value::Float(exact as f32),
+            _ => return self.settle(value, int),
+        };
+        literal(cast, target.clone(), value.span)
+    }
+}
+
+fn ambiguous(span: Span) -> Diagnostic {
+    Diagnostic::error("the value of this constant depends on its type", span)
+        .label("it has other bits as a `u32`, where `~` gives no sign")
+        .hint("give the constant a type where it is declared, as in `const MASK: u32`")
 }
 
 pub(super) fn does_not_fit(value: i128, int: Int, span: Span) -> Diagnostic {
     let (name, range) = (int.name(), int.range());
     let error = Diagnostic::error(format!("{value} does not fit in `{name}`"), span)
         .label(format!("`{name}` holds {} to {}", range.start(), range.end()));
-    match [Int::U32, Int::I64].into_iter().find(|wider| fit(value, *wider).is_ok()) {
+    match [Int::U32, Int::I64].into_iter().find(|wider| fit(value, *wider).is_some()) {
         Some(wider) if int == Int::I32 => error.hint(format!(
             "give it the type `{}`, or write `as int` to keep its low bits",
             wider.name()

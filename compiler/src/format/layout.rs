@@ -123,7 +123,7 @@ impl Layout<'_, '_> {
         let is_first = self.previous.is_none_or(|it| Content::opened_by(it).is_some());
         let starts_entry = is_first || token.starts_entry || self.separator.is_some();
         if !is_first && (starts_entry || closes(token)) {
-            self.end_entry(closes(token));
+            self.end_entry(token);
         }
         let place = match closes(token) {
             true => self.place_closer(token, is_first),
@@ -151,10 +151,16 @@ impl Layout<'_, '_> {
         (self.previous, self.separator, self.line_ended) = (Some(token), None, false);
     }
 
-    fn end_entry(&mut self, is_last: bool) {
+    /// Writes the separator that goes before `next`.
+    fn end_entry(&mut self, next: Token) {
         let separator = match (self.group.content, self.group.is_open) {
+            // Here a `;` says that the statement before is meant to end, so it is the author's.
+            (Content::Statements, _) if next.kind.could_continue() => match self.separator {
+                Some(_) => ";",
+                None => return,
+            },
             (Content::Single, _) | (Content::Statements, true) => return,
-            (_, false) if is_last => return,
+            (_, false) if closes(next) => return,
             (Content::Statements, false) => ";",
             (Content::Arms, true) if self.after_block => return,
             _ => ",",

@@ -111,6 +111,11 @@ kinds! {
 pub const SOFT_KEYWORDS: &[&str] = &["every", "step", "task", "test", "until", "wait"];
 
 impl Kind {
+    /// Whether it can both start an expression and go on with one.
+    pub fn could_continue(self) -> bool {
+        matches!(self, Kind::Operator(BinaryOp::Sub) | Kind::OpenParen | Kind::OpenBracket)
+    }
+
     /// Whether it is `(`, `[` or `{`.
     pub fn opens(self) -> bool {
         matches!(self, Kind::OpenParen | Kind::OpenBracket | Kind::OpenBrace)

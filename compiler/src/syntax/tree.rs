@@ -9,6 +9,7 @@ use std::path::Path;
 use puce_vm::print::Spec;
 
 pub use super::operator::{BinaryOp, UnaryOp};
+use super::token::Token;
 use crate::source::Span;
 
 /// One parsed file.
@@ -282,6 +283,16 @@ pub struct Stmt {
     pub kind: StmtKind,
     /// Where it is written.
     pub span: Span,
+    /// The `-`, `(` or `[` that starts the next statement, if no `;` comes between. A reader may
+    /// take it for more of this one.
+    pub runs_into: Option<Token>,
+}
+
+impl Stmt {
+    /// A statement that runs into nothing.
+    pub fn new(kind: StmtKind, span: Span) -> Stmt {
+        Stmt { kind, span, runs_into: None }
+    }
 }
 
 /// The forms of a statement.

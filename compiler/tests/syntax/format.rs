@@ -29,6 +29,12 @@ fn spacing_and_separators_have_one_style() {
 }
 
 #[test]
+fn a_semicolon_before_a_sign_is_the_authors() {
+    assert_formats("f() ;\n-a;(b)\n;[c]", "f();\n-a;\n(b);\n[c]\n");
+    assert_formats("{ if a { f() } - 1 }", "{ if a { f() } -1 }\n");
+}
+
+#[test]
 fn braces_with_a_line_break_open_fully() {
     assert_formats(
         "fn f()\n{\n\n\ta(); b()\n\n\n\tc() }\n\n\n",

@@ -170,7 +170,7 @@ impl Parser<'_> {
                 (Some(Type { kind: kind.clone(), span }), name.clone(), name.span);
             let (doc, kind) = (String::new(), VariableKind::Var);
             let variable = Variable { doc, public: false, kind, name, ty, value: None };
-            Item::Statement(Stmt { kind: StmtKind::Variable(Box::new(variable)), span })
+            Item::Statement(Stmt::new(StmtKind::Variable(Box::new(variable)), span))
         }));
         names
     }
@@ -201,7 +201,7 @@ impl Parser<'_> {
                     parser.skip_to(&["Si", "Sinon", "Fin"]);
                     StmtKind::Error
                 };
-                statements.push(Stmt { kind, span: parser.since(first.span) });
+                statements.push(Stmt::new(kind, parser.since(first.span)));
             }
         });
         self.resume();
@@ -358,7 +358,7 @@ impl Parser<'_> {
 const MARK: char = '\'';
 
 fn statement(span: Span, kind: ExprKind) -> Stmt {
-    Stmt { kind: StmtKind::Expr(Expr { kind, span }), span }
+    Stmt::new(StmtKind::Expr(Expr { kind, span }), span)
 }
 
 /// `print("name =", name)`

@@ -61,7 +61,7 @@ impl Parser<'_> {
 
     /// Takes the lines that are indented under `header` as its block.
     fn block_without_braces(&mut self, header: Token) -> Vec<Stmt> {
-        let mut statements = vec![Stmt { kind: StmtKind::Error, span: self.last.at_end() }];
+        let mut statements = vec![Stmt::new(StmtKind::Error, self.last.at_end())];
         if self.foreign_block_opener().is_some() {
             self.bump();
         }

@@ -51,7 +51,7 @@ impl Parser<'_> {
             _ if self.lacks_var() => self.variable_after_keyword(preamble, VariableKind::Var),
             _ => self.foreign_statement().unwrap_or_else(|| self.assignment()),
         };
-        Stmt { kind, span: self.since(first.span) }
+        Stmt::new(kind, self.since(first.span))
     }
 
     fn lone_word(&mut self, kind: StmtKind) -> StmtKind {
@@ -102,6 +102,9 @@ impl Parser<'_> {
             if let Item::Statement(Stmt { kind: kind @ StmtKind::Expr(_), .. }) = item {
                 *kind = StmtKind::Error;
             }
+        }
+        if let (Item::Statement(statement), false) = (item, self.lost) {
+            statement.runs_into = next.could_continue().then(|| self.peek());
         }
         if self.lost && !(another_follows && self.line_ends()) {
             self.skip(Goal::NextStatement, first.indent);

@@ -246,6 +246,7 @@ impl Parser<'_> {
         let Preamble { doc, public, .. } = preamble;
         let variable = Variable { doc, public, kind: VariableKind::Var, name, ty: Some(ty), value };
         Item::Statement(Stmt {
+            runs_into: None,
             kind: StmtKind::Variable(Box::new(variable)),
             span: self.since(first.span),
         })
