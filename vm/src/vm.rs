@@ -19,6 +19,10 @@ pub trait Host {
     fn is_congested(&mut self) -> bool {
         false
     }
+
+    /// Says that a `spawn` has started a task, which may have the [number](crate::Wait::task) of
+    /// one that has ended.
+    fn task_spawned(&mut self, _task: u8) {}
 }
 
 /// Why [`Vm::run`] came back.

@@ -66,7 +66,10 @@ impl Scheduler<'_> {
                 bytes = b;
             }
             Service::Now => results = split(host.now() as i64),
-            Service::Spawn => results[0] = self.spawn(a, b, c, host.now())?,
+            Service::Spawn => {
+                results[0] = self.spawn(a, b, c, host.now())?;
+                host.task_spawned(b.wrapping_add(results[0]) as u8);
+            }
             Service::CaughtKind => results[0] = self.fault as u32,
             Service::CaughtMessage => results = self.message,
             _ => {
