@@ -82,7 +82,7 @@ pub enum Align {
     Right,
 }
 
-/// The notation of a number.
+/// The notation of a number, or of text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Style {
     /// Decimal.
@@ -100,6 +100,8 @@ pub enum Style {
     Exponent,
     /// `E`
     UpperExponent,
+    /// Text as a literal would spell it, without the quotes. A failed `assert` shows its sides so.
+    Escaped,
 }
 
 /// What follows the colon in `"{x:08.2}"`: `[[fill]align][+][#][0][width][.precision][style]`.
@@ -268,7 +270,7 @@ impl Style {
             Self::Hex | Self::UpperHex => 16,
             Self::Binary => 2,
             Self::Octal => 8,
-            Self::Plain | Self::Exponent | Self::UpperExponent => 10,
+            Self::Plain | Self::Exponent | Self::UpperExponent | Self::Escaped => 10,
         }
     }
 }
@@ -356,6 +358,7 @@ impl Format {
                 4 => Style::Octal,
                 5 => Style::Exponent,
                 6 => Style::UpperExponent,
+                7 => Style::Escaped,
                 _ => Style::Plain,
             },
         }
@@ -368,6 +371,7 @@ impl fmt::Display for Printed<'_> {
         let (Self::Number { format, .. } | Self::Text { format, .. }) = *self;
         let spec = format.spec();
         match (*self, format.kind()) {
+            (Self::Text { bytes, .. }, _) if spec.style == Style::Escaped => escaped(out, bytes),
             (Self::Text { bytes, .. }, _) => text(out, bytes, spec),
             (Self::Number { bits, .. }, Kind::Float) => {
                 float(out, f32::from_bits(bits as u32), spec)
@@ -395,6 +399,18 @@ fn text(out: &mut dyn Write, bytes: &[u8], spec: Spec) -> fmt::Result {
             chunk.valid().chars().chain(damage)
         });
         chunks.take(limit).try_for_each(|character| out.write_char(character))
+    })
+}
+
+/// Writes text so that no byte of it is hidden or lost.
+fn escaped(out: &mut dyn Write, bytes: &[u8]) -> fmt::Result {
+    bytes.utf8_chunks().try_for_each(|chunk| {
+        chunk.valid().chars().try_for_each(|character| match character {
+            '\'' => out.write_char(character),
+            _ if character.is_ascii() => write!(out, "{}", (character as u8).escape_ascii()),
+            _ => write!(out, "{}", character.escape_debug()),
+        })?;
+        write!(out, "{}", chunk.invalid().escape_ascii())
     })
 }
 

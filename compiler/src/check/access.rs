@@ -10,6 +10,7 @@ use super::{Checker, counted, fold, literal, node, order, unknown};
 use crate::diagnostic::Diagnostic;
 use crate::index::{DefinitionId, Kind, Offer};
 use crate::source::Span;
+use crate::syntax::Advice;
 use crate::syntax::tree::{self, Name};
 use crate::typed::{Binary, Builtin, Expr, ExprKind, Type, Value};
 
@@ -110,6 +111,7 @@ impl<'a> Checker<'a> {
                 "call it, as in `{name}(…)`; only a function written in Puce can be a value"
             ),
         };
+        let hint = self.dialect_at(span).advise(hint, Advice::Declare);
         self.refuse(
             Diagnostic::error(format!("the {} `{name}` is not a value", kind.noun()), span)
                 .hint(hint),

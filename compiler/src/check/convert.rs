@@ -4,10 +4,10 @@ use super::expr::{Operand, Want};
 use super::fractions::lost_fraction;
 use super::operators::shifts_into_sign;
 use super::untyped::{constant_fault, does_not_fit};
-use super::{Checker, fold, literal, node, unknown};
+use super::{Checker, fold, literal, node, type_name, unknown};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
-use crate::syntax::tree;
+use crate::syntax::{Advice, Dialect, tree};
 use crate::typed::{Conversion, Expr, ExprKind, Int, Type, Value};
 
 /// The hint for a quotient of `i64`s or of durations, where a `float` is wanted.
@@ -44,6 +44,16 @@ pub(super) fn whole_view(expr: Expr, ty: Type) -> Expr {
     if expr.ty == ty { expr } else { node(ExprKind::Slice(Box::new(expr), None, None), ty, span) }
 }
 
+fn too_large_for_float(span: Span, dialect: Dialect) -> Diagnostic {
+    let title = format!("this integer does not fit in `{}`", dialect.int_name());
+    Diagnostic::error(title, span).hint(match dialect {
+        Dialect::Puce => {
+            "a `float` is written with a point or an exponent, as in `4e9`, or made with `as float`"
+        }
+        Dialect::Algo => "a `réel` is written with a point or an exponent, as in `4e9`",
+    })
+}
+
 impl<'a> Checker<'a> {
     /// `operand` as it is stored, passed or returned as a `ty`.
     pub(super) fn coerce(&mut self, operand: Operand, ty: &Type) -> Expr {
@@ -54,10 +64,7 @@ impl<'a> Checker<'a> {
             (Operand::Untyped(value), Type::Float)
                 if value.exact().is_some_and(|it| i32::try_from(it).is_err()) =>
             {
-                let error = Diagnostic::error("this integer does not fit in `int`", span);
-                return self.refuse(
-                    error.hint("a `float` is written with a point or an exponent, as in `4e9`, or made with `as float`"),
-                );
+                return self.refuse(too_large_for_float(span, self.dialect_at(span)));
             }
             (Operand::Untyped(value), _) => self.settle(value, Int::I32),
             (Operand::Typed(expr), _) => expr,
@@ -74,7 +81,7 @@ impl<'a> Checker<'a> {
                 self.convert(expr, Conversion::Checked, ty.clone(), span)
             }
             (Type::Int(from), Type::Float) if *from != Int::I64 => match self.division_at(span) {
-                Some(division) => self.refuse(lost_fraction(division, span)),
+                Some(division) => self.refuse(lost_fraction(division, span, self.dialect_at(span))),
                 None => self.convert(expr, Conversion::Checked, Type::Float, span),
             },
             (from, Type::Text | Type::View(_)) if from.item() == ty.item() => {
@@ -106,25 +113,32 @@ impl<'a> Checker<'a> {
             text.clone()
         };
         let is_quotient = self.division_at(found.span).is_some();
+        let dialect = self.dialect_at(found.span);
         let hint = match (&found.ty, wanted) {
             (Type::Float, Type::Int(_))
                 if self.sources.text(found.span).starts_with("math.round(") =>
             {
                 Some(format!("add `as {wanted}` after it"))
             }
-            (Type::Int(_), Type::Float) if is_quotient => Some(WIDE_QUOTIENT.to_owned()),
+            (Type::Int(_), Type::Float) if is_quotient => {
+                Some(dialect.advise(WIDE_QUOTIENT, Advice::NoDurations))
+            }
             (Type::Int(_), Type::Duration) if is_quotient => {
                 Some("give it a unit before the division drops its fraction: `1s / n`".to_owned())
             }
             (Type::Int(_), Type::Text | Type::Buffer(_)) if text.starts_with('\'') => Some(
                 "a character in single quotes is a number; text goes in double quotes".to_owned(),
             ),
-            (Type::Float, Type::Int(_)) => Some(format!(
-                "`{operand} as {wanted}` drops the fraction, and `math.round` rounds it"
+            (Type::Float, Type::Int(_)) => Some(dialect.advise(
+                format!("`{operand} as {wanted}` drops the fraction, and `math.round` rounds it"),
+                Advice::DeclareAsReal,
             )),
             (Type::Int(_), Type::Float | Type::Enum(_))
             | (Type::Bool | Type::Enum(_), Type::Int(_)) => {
-                Some(format!("convert it with `{operand} as {wanted}`"))
+                Some(dialect.advise(
+                    format!("convert it with `{operand} as {wanted}`"),
+                    Advice::NoDurations,
+                ))
             }
             (Type::Int(_), Type::Bool) if is_literal => Some("write `true` or `false`".to_owned()),
             (Type::Int(_), Type::Bool) => {
@@ -134,9 +148,10 @@ impl<'a> Checker<'a> {
                 Some(format!("give it a unit: `{text}ms` or `{text}s`"))
             }
             (Type::Int(_), Type::Duration) => Some(format!("give it a unit: `{operand} * 1ms`")),
-            (Type::Duration, Type::Int(_)) => {
-                Some(format!("divide it by a unit: `{operand} / 1ms`"))
-            }
+            (Type::Duration, Type::Int(_)) => Some(
+                dialect
+                    .advise(format!("divide it by a unit: `{operand} / 1ms`"), Advice::NoDurations),
+            ),
             (Type::Text, Type::Int(_)) if matches!(fold::value(found), Some(Value::Text(text)) if text.len() == 1) => {
                 Some("one character is written in single quotes, as in `'a'`".to_owned())
             }
@@ -176,10 +191,13 @@ impl<'a> Checker<'a> {
             }
             _ => None,
         };
-        let found_name =
-            if found.ty == Type::Unit { "no value".to_owned() } else { format!("`{}`", found.ty) };
-        let error =
-            Diagnostic::error(format!("expected `{wanted}`, found {found_name}"), found.span);
+        let found_name = if found.ty == Type::Unit {
+            "no value".to_owned()
+        } else {
+            format!("`{}`", type_name(&found.ty, dialect))
+        };
+        let title = format!("expected `{}`, found {found_name}", type_name(wanted, dialect));
+        let error = Diagnostic::error(title, found.span);
         self.refuse(error.hint_if(hint))
     }
 
@@ -199,7 +217,9 @@ impl<'a> Checker<'a> {
         };
         let error = match (fold::convert(conversion, value, &ty), value, &ty) {
             (Ok(value), ..) => return literal(value, ty, span),
-            (_, Value::Int(value), Type::Int(int)) => does_not_fit((*value).into(), *int, span),
+            (_, Value::Int(value), Type::Int(int)) => {
+                does_not_fit((*value).into(), *int, span, self.dialect_at(span))
+            }
             (_, Value::Int(value), _) => {
                 Diagnostic::error(format!("`{ty}` has no variant with the value {value}"), span)
             }

@@ -12,6 +12,7 @@ use super::expr::Operand;
 use super::{Checker, fold};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
+use crate::syntax::{Advice, Dialect};
 use crate::typed::{Binary, Builtin, Callee, Conversion, Expr, ExprKind, Unary, Value};
 
 /// The most expressions that are followed through the functions that compute one constant.
@@ -205,16 +206,18 @@ impl Checker<'_> {
 }
 
 /// The error for an integer at `span` that would become a `float` after `division` has cut it.
-pub(super) fn lost_fraction(division: Span, span: Span) -> Diagnostic {
-    const TITLE: &str = "an integer division loses its fraction before it becomes a `float`";
+pub(super) fn lost_fraction(division: Span, span: Span, dialect: Dialect) -> Diagnostic {
     const LABEL: &str = "this rounds toward zero";
+    let float = dialect.float_name();
+    let title = format!("an integer division loses its fraction before it becomes a `{float}`");
     let (error, on_purpose) = if span.file == division.file && span.touches(division.start) {
-        (Diagnostic::error(TITLE, division).label(LABEL), "`(a / b) as float`")
+        (Diagnostic::error(title, division).label(LABEL), "`(a / b) as float`")
     } else {
-        let error = Diagnostic::error(TITLE, span).label("this becomes a `float`");
+        let error = Diagnostic::error(title, span).label("this becomes a `float`");
         (error.related(division, LABEL), "`as float` here")
     };
-    error.hint(format!(
+    let hint = format!(
         "make an operand a `float`, as in `a as float / b` or `a / 2.0`; to round on purpose, write {on_purpose}"
-    ))
+    );
+    error.hint(dialect.advise(hint, Advice::KeepFraction))
 }

@@ -9,7 +9,6 @@ use super::functions::Origin;
 use super::operators::number_type;
 use super::{Checker, fold, literal, node, unknown};
 use crate::diagnostic::Diagnostic;
-use crate::source::Span;
 use crate::syntax::tree;
 use crate::typed::{Builtin, Expr, ExprKind, Parameter, Piece, Type, Value};
 
@@ -152,26 +151,6 @@ impl<'a> Checker<'a> {
         self.raise(FaultKind::Failed, site.arguments.first(), site.span)
     }
 
-    /// Raises a fault with a written message, or passes on a caught one.
-    fn raise(&mut self, kind: FaultKind, message: Option<&'a tree::Expr>, span: Span) -> Expr {
-        let fail = |arguments| node(ExprKind::Builtin(Builtin::Fail, arguments), Type::Never, span);
-        let kind = self.error_kind(kind, span);
-        let Some(written) = message else { return fail(vec![kind]) };
-        let message = match &written.kind {
-            tree::ExprKind::Interpolated(_) => {
-                let pieces = self.pieces(written, None);
-                self.message_buffer(pieces, written.span).into()
-            }
-            _ => self.valued(written, Want::Any),
-        };
-        match message {
-            Operand::Typed(caught) if caught.ty == Type::Fault => {
-                node(ExprKind::Builtin(Builtin::Rethrow, vec![caught]), Type::Never, span)
-            }
-            message => fail(vec![kind, self.coerce(message, &Type::Text)]),
-        }
-    }
-
     fn assert(&mut self, site: Site<'a>) -> Expr {
         if !self.has_arguments(site, 1, 2) {
             return unknown(site.span);
@@ -192,10 +171,7 @@ impl<'a> Checker<'a> {
                 steps.push(node(ExprKind::Let(local, value), Type::Unit, span));
                 let quote = if read.ty == Type::Text { "\"" } else { "" };
                 let mut pieces = vec![text(&format!("{label}{quote}"))];
-                super::text::extend(
-                    &mut pieces,
-                    [self.piece(read, Default::default(), span), text(quote)],
-                );
+                super::text::extend(&mut pieces, [self.escaped_piece(read, span), text(quote)]);
                 on_failure.push(node(ExprKind::Print(pieces), Type::Unit, span));
             }
         }

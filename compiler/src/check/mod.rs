@@ -14,6 +14,7 @@ mod calls;
 mod constants;
 mod convert;
 mod declarations;
+mod excuses;
 mod expr;
 mod fold;
 mod fractions;
@@ -21,6 +22,7 @@ mod functions;
 mod intrinsics;
 mod library;
 mod loops;
+mod messages;
 mod methods;
 mod modules;
 mod names;
@@ -48,10 +50,11 @@ use typed_arena::Arena;
 use crate::diagnostic::Diagnostic;
 use crate::index::{DefinitionId, Index};
 use crate::source::{FileId, Sources, Span};
-use crate::syntax::Parsed;
+use crate::syntax::{Dialect, Parsed};
 use crate::typed::{Expr, ExprKind, FunctionId, GlobalId, ImportId, Program, Type, Value};
 use crate::{Loader, Options};
 use functions::{Body, Frame};
+use messages::Messages;
 use modules::{Module, ModuleId};
 use names::{Binding, Scopes, Table};
 
@@ -115,10 +118,7 @@ struct Checker<'a> {
     has_errors: bool,
     /// Where the parser found mistakes.
     syntax_errors: BTreeSet<Span>,
-    /// Names that code which did not parse may have declared.
-    excused: FxHashSet<String>,
-    /// How many declarations without a name are still to be matched with an unknown one.
-    nameless: usize,
+    excuses: excuses::Excuses,
 
     /// What each of the index's definitions means.
     bindings: Vec<Binding<'a>>,
@@ -146,6 +146,7 @@ struct Checker<'a> {
     text_bounds: FxHashMap<Span, u32>,
     /// The longest text in each of the program's constants.
     longest_texts: Vec<u32>,
+    messages: Messages,
     /// How many more names may be compared in search of a misspelling.
     suggestion_budget: usize,
 
@@ -157,11 +158,31 @@ struct Checker<'a> {
 /// Checks a program, adding the files that it needs to `sources`.
 pub(crate) fn check(
     sources: &mut Sources,
-    input: Input<'_>,
+    mut input: Input<'_>,
     options: &Options,
     loader: &mut Loader<'_>,
     evaluate: Evaluate,
 ) -> Outcome {
+    let given = sources.clone();
+    let (outcome, needed) =
+        check_once(sources, &mut input, options, loader, evaluate, Messages::USUAL_ROOM);
+    if needed <= Messages::USUAL_ROOM || outcome.diagnostics.iter().any(Diagnostic::is_error) {
+        return outcome;
+    }
+    drop(outcome);
+    *sources = given;
+    check_once(sources, &mut input, options, loader, evaluate, needed).0
+}
+
+/// Also gives the room that a caught error needs, which may be more than `message_room`.
+fn check_once(
+    sources: &mut Sources,
+    input: &mut Input<'_>,
+    options: &Options,
+    loader: &mut Loader<'_>,
+    evaluate: Evaluate,
+    message_room: u32,
+) -> (Outcome, u32) {
     let trees = Arena::new();
     let mut checker = Checker {
         sources,
@@ -177,8 +198,7 @@ pub(crate) fn check(
         diagnostics: Vec::new(),
         has_errors: false,
         syntax_errors: BTreeSet::new(),
-        excused: FxHashSet::default(),
-        nameless: 0,
+        excuses: excuses::Excuses::default(),
         bindings: Vec::new(),
         tables: FxHashMap::default(),
         modules: Vec::new(),
@@ -194,6 +214,7 @@ pub(crate) fn check(
         losses: fractions::Losses::default(),
         text_bounds: FxHashMap::default(),
         longest_texts: Vec::new(),
+        messages: Messages::new(message_room),
         suggestion_budget: suggest::BUDGET,
         frame: Frame::default(),
         frames: 0,
@@ -202,11 +223,11 @@ pub(crate) fn check(
     checker.declare_prelude();
     checker.declare_board();
     match input {
-        Input::Script(file) => checker.script(file),
+        Input::Script(file) => checker.script(*file),
         Input::Session(entries, results) => {
-            std::mem::swap(results, &mut checker.results);
+            std::mem::swap(*results, &mut checker.results);
             checker.session(entries);
-            std::mem::swap(results, &mut checker.results);
+            std::mem::swap(*results, &mut checker.results);
         }
     }
     if !checker.has_errors {
@@ -214,14 +235,13 @@ pub(crate) fn check(
             checker.report(error);
         }
     }
-    let Checker { program, index, mut diagnostics, has_errors, .. } = checker;
+    let Checker { program, index, mut diagnostics, has_errors, messages, .. } = checker;
     if has_errors {
         diagnostics.retain(Diagnostic::is_error);
     }
     diagnostics.sort_by_key(|diagnostic| (diagnostic.span.file, diagnostic.span.start));
     diagnostics.dedup();
-    diagnostics.iter_mut().for_each(|diagnostic| crate::syntax::reword(diagnostic, sources));
-    Outcome { program, diagnostics, index }
+    (Outcome { program, diagnostics, index }, messages.needed_room())
 }
 
 impl Checker<'_> {
@@ -262,6 +282,10 @@ impl Checker<'_> {
         Span::new(span.file, file.line_range(file.position(span.start).line))
     }
 
+    fn dialect_at(&self, span: Span) -> Dialect {
+        Dialect::of(self.sources.file(span.file).name())
+    }
+
     /// The source of `span` for use in a hint, or `fallback` if it is too long for that.
     fn quote(&self, span: Span, fallback: &str) -> String {
         let text = self.sources.text(span);
@@ -283,6 +307,15 @@ fn nothing(span: Span) -> Expr {
 
 fn unknown(span: Span) -> Expr {
     node(ExprKind::Block(Vec::new()), Type::Unknown, span)
+}
+
+/// What `dialect` calls `ty`.
+fn type_name(ty: &Type, dialect: Dialect) -> String {
+    match *ty {
+        Type::INT => dialect.int_name().to_owned(),
+        Type::Float => dialect.float_name().to_owned(),
+        _ => ty.to_string(),
+    }
 }
 
 /// `1 item`, `2 items`.

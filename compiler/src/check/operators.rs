@@ -3,10 +3,11 @@
 use super::convert::{WIDE_QUOTIENT, common_number, promoted, whole_view};
 use super::expr::{Operand, Want};
 use super::untyped::constant_fault;
-use super::{Checker, fold, literal, node, unknown};
+use super::{Checker, fold, literal, node, type_name, unknown};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::syntax::tree::{self, BinaryOp, UnaryOp};
+use crate::syntax::{Advice, Dialect};
 use crate::typed::{Binary, Compare, Expr, ExprKind, Int, Type, Unary, Value};
 
 enum Operation {
@@ -231,7 +232,7 @@ impl<'a> Checker<'a> {
         result.unwrap_or_else(|operands| {
             let (left, right) = &*operands;
             let is_quotient = [left, right].iter().any(|it| self.division_at(it.span()).is_some());
-            self.refuse(misfit(op, op_span, left, right, is_quotient)).into()
+            self.refuse(misfit(op, op_span, left, right, is_quotient, self.dialect_at(span))).into()
         })
     }
 
@@ -404,6 +405,7 @@ fn misfit(
     left: &Operand,
     right: &Operand,
     is_quotient: bool,
+    dialect: Dialect,
 ) -> Diagnostic {
     let (a, b, symbol) = (left.shown_type(), right.shown_type(), op.symbol());
     let either = |test: fn(&Type) -> bool| test(a) || test(b);
@@ -437,7 +439,10 @@ fn misfit(
     } else {
         None
     };
-    let error = if a == b {
+    // Only a duration, or a quotient of two, can be a misfit in the French dialect.
+    let hint = hint.map(|hint| dialect.advise(hint, Advice::NoDurations));
+    let (is_alike, a, b) = (a == b, type_name(a, dialect), type_name(b, dialect));
+    let error = if is_alike {
         Diagnostic::error(format!("`{symbol}` does not apply to `{a}`"), op_span)
     } else {
         Diagnostic::error(format!("`{symbol}` does not apply to `{a}` and `{b}`"), op_span)

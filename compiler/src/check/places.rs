@@ -6,6 +6,7 @@ use super::functions::Origin;
 use super::{Checker, literal, node, nothing, unknown};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
+use crate::syntax::Advice;
 use crate::syntax::tree::{self, BinaryOp};
 use crate::typed::{Expr, ExprKind, LocalId, Type, Update, Value};
 
@@ -99,7 +100,8 @@ impl<'a> Checker<'a> {
     fn target(&mut self, target: &'a tree::Expr) -> Expr {
         let tree::ExprKind::Name(name) = &target.kind else { return self.value(target) };
         let Some(id) = self.find(&name.text) else {
-            self.undeclared(name, format!("declare it first: `var {} = …`", name.text));
+            let hint = format!("declare it first: `var {} = …`", name.text);
+            self.undeclared(name, self.dialect_at(name.span).advise(hint, Advice::Declare));
             return unknown(target.span);
         };
         let was_read = self.bindings[id.0].is_read;

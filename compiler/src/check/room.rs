@@ -2,48 +2,54 @@
 
 use puce_vm::print::{Spec, Style};
 
-use super::{Checker, MAX_MESSAGE_TEXT};
+use super::Checker;
 use crate::source::Span;
 use crate::typed::{Builtin, Expr, ExprKind, Int, Piece, Type, Value};
 
+/// The most bytes in one character.
+const CHARACTER: u32 = char::MAX.len_utf8() as u32;
+/// The digits before the point of the largest `float`.
+const FLOAT_WHOLE_DIGITS: u32 = f32::MAX_10_EXP as u32 + 1;
+
+const fn bytes(text: &str) -> u32 {
+    text.len() as u32
+}
+
+fn longest_integer(int: Int, spec: Spec) -> u32 {
+    let digits = match spec.style {
+        Style::Plain => int.range().end().ilog10() + 1,
+        style => int.bits().div_ceil(style.radix().ilog2()),
+    };
+    digits + u32::from(int.is_signed() || spec.plus) + bytes(spec.radix_prefix())
+}
+
+fn longest_float(spec: Spec) -> u32 {
+    match (spec.precision.map(u32::from), spec.style) {
+        // From 1e16 on there is an exponent, and that form is shorter.
+        (None, _) => bytes("-9999999000000000.0"),
+        (Some(decimals), Style::Plain) => bytes("-.") + FLOAT_WHOLE_DIGITS + decimals,
+        (Some(decimals), _) => bytes("-1.e-45") + decimals,
+    }
+}
+
 /// The most bytes that a value of type `ty` can take, before padding.
 fn longest(ty: &Type, spec: Spec) -> Option<u32> {
-    let each = |item: &Type, extra: usize| {
-        Some(longest(item, Spec::default())?.saturating_add(extra as u32))
-    };
+    let member =
+        |ty: &Type, around: u32| Some(longest(ty, Spec::default())?.saturating_add(around));
     Some(match ty {
-        Type::Bool => 5,
-        Type::Int(int) => {
-            let bits = if *int == Int::I64 {
-                64
-            } else if int.is_signed() {
-                32
-            } else {
-                int.bits()
-            };
-            let digits = match spec.style {
-                Style::Plain => int.range().end().ilog10() + 1,
-                style => bits.div_ceil(style.radix().ilog2()),
-            };
-            digits + u32::from(int.is_signed() || spec.plus) + 2 * u32::from(spec.prefix)
-        }
-        Type::Float => match (spec.precision, spec.style) {
-            (None, _) => 20,
-            (Some(decimals), Style::Plain) => 41 + u32::from(decimals),
-            (Some(decimals), _) => 7 + u32::from(decimals),
-        },
-        Type::Duration => 23,
-        Type::Enum(definition) => {
-            definition.variants.iter().map(|(name, _)| name.len() as u32).max()?
-        }
-        Type::Fault => 2 * MAX_MESSAGE_TEXT,
-        Type::Buffer(capacity) => capacity + 2,
+        Type::Bool => bytes("false"),
+        Type::Int(int) => longest_integer(*int, spec),
+        Type::Float => longest_float(spec),
+        Type::Duration => bytes("-9223372036854.775808s"),
+        Type::Enum(definition) => definition.variants.iter().map(|(name, _)| bytes(name)).max()?,
+        Type::Buffer(capacity) => capacity + bytes("\"\""),
         Type::Array(item, count) | Type::List(item, count) => {
-            each(item, 2)?.saturating_mul(*count).saturating_add(2)
+            member(item, bytes(", "))?.saturating_mul(*count).saturating_add(bytes("[]"))
         }
         Type::Struct(definition) => {
-            definition.fields.iter().try_fold(definition.name.len() as u32 + 4, |sum, field| {
-                Some(sum.saturating_add(each(&field.ty, field.name.len() + 4)?))
+            let empty = bytes(&definition.name) + bytes(" { }");
+            definition.fields.iter().try_fold(empty, |sum, field| {
+                Some(sum.saturating_add(member(&field.ty, bytes(&field.name) + bytes(" : ,"))?))
             })?
         }
         Type::Unknown => 0,
@@ -109,9 +115,10 @@ impl Checker<'_> {
     fn room(&self, value: &Expr, spec: Spec) -> Option<u32> {
         match (&value.ty, &value.kind) {
             (Type::Text, _) => {
-                let cut = spec.precision.map(|characters| 4 * u32::from(characters));
+                let cut = spec.precision.map(|characters| CHARACTER * u32::from(characters));
                 self.text_bound(value).into_iter().chain(cut).min()
             }
+            (Type::Fault, _) => Some(self.messages.room),
             (_, ExprKind::Slice(whole, ..)) => self.room(whole, spec),
             (ty, _) => longest(ty, spec),
         }

@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::declarations::Declaration;
+use super::excuses::Reach;
 use super::names::{Meaning, Table};
 use crate::diagnostic::Diagnostic;
 use crate::index::{DefinitionId, Kind};
@@ -110,16 +111,8 @@ impl Checker<'_> {
         format!("did you mean `{}`?", self.index[id].name)
     }
 
-    /// Whether the declaration of an unknown name may be in code that did not parse.
-    pub(super) fn is_excused(&mut self, name: &Name) -> bool {
-        if self.nameless > 0 && !name.is_missing() && self.excused.insert(name.text.clone()) {
-            self.nameless -= 1;
-        }
-        name.is_missing() || self.excused.contains(&name.text)
-    }
-
     pub(super) fn unknown_name(&mut self, name: &Name) {
-        if self.is_excused(name) {
+        if self.excuses.covers_bare(name) {
             return;
         }
         let text = name.text.as_str();
@@ -186,7 +179,16 @@ impl Checker<'_> {
 
     /// Reports `title` about a member that none of `tables` has, with the nearest one or a list.
     pub(super) fn unknown_member(&mut self, title: String, name: &Name, tables: &[Table]) {
-        if self.is_excused(name) {
+        let reach = |&(Table::Items(owner) | Table::Methods(owner)): &Table| {
+            match self.index[owner].kind {
+                Kind::Struct | Kind::Enum => Some(Reach::Members),
+                Kind::Module => Some(Reach::Items),
+                // A script declares no member of a built-in type.
+                _ => None,
+            }
+        };
+        let reach = tables.iter().find_map(reach);
+        if name.is_missing() || reach.is_some_and(|reach| self.excuses.covers(name, reach)) {
             return;
         }
         let mut members = self.members_of(tables.iter().copied());

@@ -1,16 +1,15 @@
 //! Interpolated literals, and the pieces that they are made of.
 
-use puce_vm::print::{Kind, Spec};
+use puce_vm::print::{Kind, Spec, Style};
 
 use super::calls::Site;
 use super::convert::whole_view;
 use super::expr::Want;
-use super::functions::Origin;
-use super::{Checker, MAX_MESSAGE_TEXT, counted, fold, literal, node, unknown};
+use super::{Checker, counted, fold, node, unknown};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::syntax::tree::{self, TextPart};
-use crate::typed::{Builtin, Expr, ExprKind, Piece, Type, Value};
+use crate::typed::{Expr, ExprKind, Piece, Type, Value};
 
 /// Adds pieces, joining plain text to the plain text before it.
 pub(super) fn extend(pieces: &mut Vec<Piece>, more: impl IntoIterator<Item = Piece>) {
@@ -24,7 +23,7 @@ pub(super) fn extend(pieces: &mut Vec<Piece>, more: impl IntoIterator<Item = Pie
 }
 
 /// The error for a literal at `span` that needs a buffer, and holds a `value` of any length.
-fn unbounded(span: Span, value: &Expr) -> Diagnostic {
+pub(super) fn unbounded(span: Span, value: &Expr) -> Diagnostic {
     Diagnostic::error("cannot tell how much room this text needs", span)
         .related(value.span, "this may have any length")
         .hint("put the text in a buffer first: `let text: string<64> = \"…\"`")
@@ -97,8 +96,18 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// A piece for `print` in which all text, however deep, is spelt as in a literal.
+    pub(super) fn escaped_piece(&mut self, value: Expr, span: Span) -> Piece {
+        match self.piece(value, Spec::default(), span) {
+            Piece::Value(value, spec) if value.ty.contains(&Type::is_text) => {
+                Piece::Value(value, Spec { style: Style::Escaped, ..spec })
+            }
+            piece => piece,
+        }
+    }
+
     /// A `string<N>` of these pieces.
-    fn format(&mut self, pieces: Vec<Piece>, capacity: u32, span: Span) -> Expr {
+    pub(super) fn format(&mut self, pieces: Vec<Piece>, capacity: u32, span: Span) -> Expr {
         let plain: usize = pieces
             .iter()
             .map(|piece| if let Piece::Text(text) = piece { text.len() } else { 0 })
@@ -149,43 +158,5 @@ impl<'a> Checker<'a> {
         let pieces = self.pieces(&site.arguments[0], Some(&Type::Text));
         self.provide("format", None);
         node(ExprKind::Append(Box::new(buffer), pieces), Type::Unit, site.span)
-    }
-
-    /// A `string<N>` with room for a fault's message, in which text of any length is cut short.
-    pub(super) fn message_buffer(&mut self, mut pieces: Vec<Piece>, span: Span) -> Expr {
-        let mut capacity: u32 = 0;
-        for piece in &mut pieces {
-            let room = self.total_room(std::slice::from_ref(piece)).ok();
-            capacity = capacity.saturating_add(match (room, piece) {
-                (Some(room), _) => room,
-                (None, Piece::Value(value, spec)) if value.ty == Type::Text => {
-                    *value = self.cut_short(std::mem::replace(value, unknown(span)));
-                    MAX_MESSAGE_TEXT + u32::from(spec.width)
-                }
-                (None, Piece::Value(value, _)) => return self.refuse(unbounded(span, value)),
-                (None, Piece::Text(_)) => 0,
-            });
-        }
-        self.format(pieces, capacity, span)
-    }
-
-    /// `text[..min(text.len(), MAX_MESSAGE_TEXT)]`
-    fn cut_short(&mut self, text: Expr) -> Expr {
-        let span = text.span;
-        let local = self.new_local("", Type::Text, Origin::Let, span);
-        let read = || node(ExprKind::Local(local), Type::Text, span);
-        let length = node(ExprKind::Builtin(Builtin::Length, vec![read()]), Type::INT, span);
-        let most = literal(Value::Int(MAX_MESSAGE_TEXT.into()), Type::INT, span);
-        let end = node(ExprKind::Builtin(Builtin::Min, vec![length, most]), Type::INT, span);
-        let cut =
-            node(ExprKind::Slice(Box::new(read()), None, Some(Box::new(end))), Type::Text, span);
-        node(
-            ExprKind::Block(vec![
-                node(ExprKind::Let(local, Box::new(text)), Type::Unit, span),
-                cut,
-            ]),
-            Type::Text,
-            span,
-        )
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::access::Entity;
+use super::excuses::Reach;
 use super::expr::Operand;
 use super::names::Meaning;
 use super::suggest::foreign_type;
@@ -122,7 +123,7 @@ impl<'a> Checker<'a> {
     }
 
     fn unknown_type(&mut self, name: &Name) -> Type {
-        if self.is_excused(name) {
+        if self.excuses.covers(name, Reach::Items) {
             return Type::Unknown;
         }
         let visible = self.visible_names();

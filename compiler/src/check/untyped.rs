@@ -3,9 +3,10 @@
 
 use puce_vm::FaultKind;
 
-use super::{Checker, fold, literal};
+use super::{Checker, fold, literal, type_name};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
+use crate::syntax::{Advice, Dialect};
 use crate::typed::{Binary, Expr, Int, Type, Unary, Value};
 
 #[derive(Clone)]
@@ -184,7 +185,9 @@ impl Checker<'_> {
         match value.form {
             Form::Known(known) => match known.reading(int).map(|exact| (exact, fit(exact, int))) {
                 Ok((_, Some(value))) => literal(Value::Int(value), Type::Int(int), span),
-                Ok((exact, None)) => self.refuse(does_not_fit(exact, int, span)),
+                Ok((exact, None)) => {
+                    self.refuse(does_not_fit(exact, int, span, self.dialect_at(span)))
+                }
                 Err(Refusal::Fault(kind)) => self.refuse(constant_fault(kind, span)),
                 Err(Refusal::Ambiguous) => self.refuse(ambiguous(span)),
             },
@@ -227,18 +230,18 @@ fn ambiguous(span: Span) -> Diagnostic {
         .hint("give the constant a type where it is declared, as in `const MASK: u32`")
 }
 
-pub(super) fn does_not_fit(value: i128, int: Int, span: Span) -> Diagnostic {
-    let (name, range) = (int.name(), int.range());
+pub(super) fn does_not_fit(value: i128, int: Int, span: Span, dialect: Dialect) -> Diagnostic {
+    let (name, range) = (type_name(&Type::Int(int), dialect), int.range());
     let error = Diagnostic::error(format!("{value} does not fit in `{name}`"), span)
         .label(format!("`{name}` holds {} to {}", range.start(), range.end()));
-    match [Int::U32, Int::I64].into_iter().find(|wider| fit(value, *wider).is_some()) {
-        Some(wider) if int == Int::I32 => error.hint(format!(
-            "give it the type `{}`, or write `as int` to keep its low bits",
-            wider.name()
-        )),
-        Some(_) => error.hint(format!("`as {name}` keeps its low bits")),
-        None => error,
-    }
+    let wider = [Int::U32, Int::I64].into_iter().find(|wider| fit(value, *wider).is_some());
+    let hint = wider.map(|wider| match int {
+        Int::I32 => {
+            format!("give it the type `{}`, or write `as int` to keep its low bits", wider.name())
+        }
+        _ => format!("`as {name}` keeps its low bits"),
+    });
+    error.hint_if(hint.map(|hint| dialect.advise(hint, Advice::TooLarge)))
 }
 
 pub(super) fn constant_fault(kind: FaultKind, span: Span) -> Diagnostic {

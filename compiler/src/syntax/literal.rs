@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::tree::ExprKind;
+use super::{Advice, Dialect};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
@@ -21,31 +22,32 @@ fn refuse<T>(title: impl Into<String>, span: Span, hint: impl Into<String>) -> R
 }
 
 /// The integer, float or duration that a number token stands for.
-pub(super) fn number(written: &str, span: Span) -> Result<ExprKind> {
+pub(super) fn number(written: &str, span: Span, dialect: Dialect) -> Result<ExprKind> {
     let text = written.replace('_', "");
     let (radix, base) = match text.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, "hexadecimal digits are `0` to `9` and `A` to `F`"),
         [b'0', b'b' | b'B', ..] => (2, "binary digits are `0` and `1`"),
         [b'0', b'o', ..] => (8, "octal digits are `0` to `7`"),
-        _ => return decimal(&text, span),
+        _ => return decimal(&text, span, dialect),
     };
     let digits = &text[2..];
     match digits.find(|digit: char| !digit.is_digit(radix)) {
         Some(end) if end > 0 && digits[end..].starts_with(['u', 'U', 'l', 'L', 'i']) => {
             unknown_suffix(&text[..2 + end], &digits[end..], span)
         }
-        None if !digits.is_empty() => integer(digits, radix, span),
+        None if !digits.is_empty() => integer(digits, radix, span, dialect),
         _ => refuse(format!("`{written}` is not a number"), span, base),
     }
 }
 
-fn integer(digits: &str, radix: u32, span: Span) -> Result<ExprKind> {
+fn integer(digits: &str, radix: u32, span: Span, dialect: Dialect) -> Result<ExprKind> {
     u64::from_str_radix(digits, radix).map(ExprKind::Int).or_else(|_| {
-        refuse("this integer is too large", span, "the widest integer type, `i64`, has 64 bits")
+        let hint = dialect.advise("the widest integer type, `i64`, has 64 bits", Advice::TooLarge);
+        refuse("this integer is too large", span, hint)
     })
 }
 
-fn decimal(text: &str, span: Span) -> Result<ExprKind> {
+fn decimal(text: &str, span: Span, dialect: Dialect) -> Result<ExprKind> {
     let digits_from =
         |start: usize| start + text[start..].bytes().take_while(u8::is_ascii_digit).count();
     let whole = digits_from(0);
@@ -64,17 +66,22 @@ fn decimal(text: &str, span: Span) -> Result<ExprKind> {
         return unknown_suffix(value, suffix, span);
     }
     if end == whole {
-        return integer(value, 10, span);
+        return integer(value, 10, span, dialect);
     }
     let is_zero = text[..mantissa].bytes().all(|digit| matches!(digit, b'0' | b'.'));
+    let float = dialect.float_name();
     match value.parse::<f32>() {
         Ok(0.0) if !is_zero => refuse(
-            "this number is too small for a `float`",
+            format!("this number is too small for a `{float}`"),
             span,
             "the smallest above zero is 1e-45",
         ),
-        Ok(float) if float.is_finite() => Ok(ExprKind::Float(float)),
-        _ => refuse("this number is too large for a `float`", span, "the largest is 3.4028235e38"),
+        Ok(value) if value.is_finite() => Ok(ExprKind::Float(value)),
+        _ => refuse(
+            format!("this number is too large for a `{float}`"),
+            span,
+            "the largest is 3.4028235e38",
+        ),
     }
 }
 

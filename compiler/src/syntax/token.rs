@@ -141,7 +141,7 @@ impl Kind {
     }
 
     /// Whether only a declaration at the outermost level can start with it.
-    pub(super) fn starts_item(self) -> bool {
+    pub(crate) fn starts_item(self) -> bool {
         use Kind::*;
         matches!(self, Fn | Struct | Enum | Impl | Import | Extern | Pub)
     }

@@ -51,6 +51,33 @@ fn a_missing_name_excuses_only_one_unknown_name() {
 }
 
 #[test]
+fn a_syntax_error_hides_no_independent_mistake() {
+    let broken = [
+        "fn k() { let (a, b) = (1, 2) }",
+        "fn k() { var = 1 }",
+        "fn k() { print(size extra Shape +) }",
+        "fn k(: int) {}",
+        "test \"t\" { for in 0..3 {} }",
+        "var t: = 1",
+        "let (a, b) = (1, 2)",
+    ];
+    let mistakes = [
+        "var l: list<int, 4>\nfn f() -> int { l.size() }",
+        "struct P { x: int }\nfn f(p: P) { print(p.size) }",
+        "enum E { A }\nprint(E.extra)",
+        "fn f() { print(extra) }",
+        "var s: Shape",
+        "print(math.size)",
+    ];
+    for (broken, mistake) in broken.into_iter().flat_map(|it| mistakes.map(|other| (it, other))) {
+        for text in [format!("{mistake}\n{broken}"), format!("{broken}\n{mistake}")] {
+            let checked = check(&text);
+            assert_eq!(checked.diagnostics.len(), 2, "{text}\n{}", rendered(&checked));
+        }
+    }
+}
+
+#[test]
 fn a_global_for_tests_may_follow_an_endless_loop() {
     let text = "loop { yield }\nvar seen = 3\ntest \"a\" { assert(seen == 3) }";
     assert_eq!(rendered(&check(text)), "");
@@ -76,4 +103,23 @@ fn a_failed_assertion_in_a_test_shows_both_sides() {
     let shown = run(text, &Options { tests: true, ..options() }).unwrap();
     assert_eq!(shown, "  left: 2\n right: 3\n  left: \"ab\"\n right: \"ac\"\n");
     assert_eq!(run(text, &options()).unwrap(), "");
+}
+
+#[test]
+fn a_failed_assertion_spells_text_as_a_literal_does() {
+    let cases = [
+        (r#""AT\r""#, r#""AT""#),
+        (r#""a\"b\\'""#, r#""\t\x00\x1b\xff""#),
+        (r#""é\u{a0}""#, r#""é\u{200b}""#),
+        (r#"["a\", \"b", "\n"]"#, r#"["a", "b"]"#),
+        (r#"Line { n: -1, parts: ["\r"] }"#, r#"Line { n: -1, parts: [""] }"#),
+    ];
+    for (left, right) in cases {
+        let text = format!(
+            "struct Line {{ n: i8, parts: [string<2>; 1] }}\n\
+             let _a = try {{ assert({left} == {right}); 0 }} catch {{ 0 }}"
+        );
+        let shown = run(&text, &Options { tests: true, ..options() }).unwrap();
+        assert_eq!(shown, format!("  left: {left}\n right: {right}\n"));
+    }
 }

@@ -7,19 +7,22 @@ use puce_vm::print::{Format, Printed};
 
 use crate::{any_float, awkward_floats, samples, with_script};
 
-/// Checks that `{x:SPEC}` gives the expected text for each value, given as its cells.
+/// Checks that `{x:SPEC}` gives the expected text for each value, given as its cells: printed, in a
+/// roomy buffer, and in one that the compiler sizes.
 fn check(ty: &str, spec: &str, cases: impl Iterator<Item = (Vec<u32>, String)>) {
     let source = format!(
         r#"pub fn show(x: {ty}) {{
             let text: string<200> = "{{x:{spec}}}"
+            let sized = "{{x:{spec}}}"
             print("{{x:{spec}}}")
             print(text)
+            print(sized)
         }}"#
     );
     with_script(&source.replace("{x:}", "{x}"), |script| {
         for (cells, expected) in cases {
             script.call(&format!("show({ty})"), &cells).unwrap();
-            assert_eq!(script.output.0, format!("{expected}\n{expected}\n"), "{spec} {cells:x?}");
+            assert_eq!(script.output.0, format!("{expected}\n").repeat(3), "{spec} {cells:x?}");
         }
     });
 }
@@ -69,6 +72,15 @@ fn thirty_two_bit_integers() {
 #[test]
 fn sixty_four_bit_integers() {
     check_like_rust!("i64", integers(), |x| split(x).to_vec(), "": "" "+021" "#x" "o" "b");
+}
+
+#[test]
+fn narrow_integers() {
+    let cells = |x: i64| vec![x as u32];
+    check_like_rust!("i8", i8::MIN..=i8::MAX, |x: i8| cells(x.into()), "": "" "+#b" "+#o" "x");
+    check_like_rust!("u8", u8::MIN..=u8::MAX, |x: u8| cells(x.into()), "": "+" "+#b" "o");
+    let edges = [i16::MIN, -1, i16::MAX].into_iter();
+    check_like_rust!("i16", edges.clone(), |x: i16| cells(x.into()), "": "" "+#b" "+#o" "+#X");
 }
 
 #[test]

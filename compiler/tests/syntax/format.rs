@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use puce_compiler::format::format;
 use puce_compiler::source::FileId;
-use puce_compiler::syntax::{Dialect, lex};
+use puce_compiler::syntax::{Dialect, lex, parse_text};
 
 use crate::grammar::{EVERYTHING, TANK};
 use crate::seeded;
@@ -70,6 +70,14 @@ fn comments_stay_where_they_are() {
 }
 
 #[test]
+fn a_type_may_follow_a_comment_of_several_lines() {
+    assert_formats(
+        "fn f() /* a\n b */ -> /* c\n d */ int { 1 }",
+        "fn f() /* a\n b */\n    -> /* c\n d */\n    int { 1 }\n",
+    );
+}
+
+#[test]
 fn line_ends_and_the_byte_order_mark_are_kept() {
     assert_formats("\u{feff}a=1 /* b\r\n c */\r\nd", "\u{feff}a = 1 /* b\r\n c */\r\nd\r\n");
 }
@@ -98,7 +106,7 @@ proptest! {
             1..8,
         ),
     ) {
-        let parses = |text: &str| !puce_compiler::syntax::parse_text(text, FileId(0), Dialect::of(name)).has_errors();
+        let parses = |text: &str| !parse_text(text, FileId(0), Dialect::of(name)).has_errors();
         let mut text = text.to_owned();
         for (place, insertion) in insertions {
             let at = place.get(&lex(&text, FileId(0), Dialect::of(name)).tokens).span.start as usize;
@@ -111,5 +119,42 @@ proptest! {
         let again = format(name, &formatted).unwrap();
         let difference = formatted.lines().zip(again.lines()).find(|(a, b)| a != b);
         prop_assert!(again == formatted, "{difference:?} in\n{text}");
+    }
+}
+
+/// Comments of every kind in many gaps at once, wherever a line end in them still parses.
+#[test]
+fn comments_may_stand_between_any_tokens() {
+    const COMMENTS: [&str; 7] =
+        ["/* a */", " /* b\n c */ ", "// d\n", "\n// e\n", "\n/* f */", "/* g */\n", "/// h\n"];
+    const CRAMPED: &str = "fn f(a: int,) -> int { if a > 1 { g(); } else { -a } -1 }\n\
+        struct P { x: int, y: [u8; 2] = [1, 2,] }\nlet l: list<string<2>, 2> = (P { x })\n\
+        match a { 1 | 2 => { b } 3.. => c, _ => try { d() } catch { e }, }; x += a +\nb;\n";
+    let mut random = fastrand::Rng::with_seed(1);
+    for (name, text) in [("a.puce", EVERYTHING), ("a.puce", CRAMPED), ("a.algo", TANK)] {
+        let parses = |text: &str| !parse_text(text, FileId(0), Dialect::of(name)).has_errors();
+        assert!(parses(text));
+        // The gaps from last to first, so that an insertion moves none of those still to come.
+        let tokens = lex(text, FileId(0), Dialect::of(name)).tokens;
+        let edges = tokens.iter().rev().flat_map(|token| [token.span.end, token.span.start]);
+        let gaps: Vec<usize> = edges.map(|at| at as usize).collect();
+        for round in 0..40 {
+            let mut commented = text.to_owned();
+            for &at in &gaps {
+                if random.usize(..2 + round) > 0 {
+                    continue;
+                }
+                let comment = random.choice(COMMENTS).unwrap();
+                let space = if commented[..at].ends_with('/') { " " } else { "" };
+                let changed = [&commented[..at], space, comment, &commented[at..]].concat();
+                if !comment.contains('\n') || parses(&changed) {
+                    commented = changed;
+                }
+            }
+            let formatted = format(name, &commented).unwrap_or_else(|_| panic!("{commented}"));
+            let again = format(name, &formatted).unwrap();
+            let difference = formatted.lines().zip(again.lines()).find(|(a, b)| a != b);
+            assert!(again == formatted, "{difference:?} in\n{commented}");
+        }
     }
 }

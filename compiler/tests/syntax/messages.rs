@@ -85,7 +85,8 @@ fn a_place_far_away_has_its_own_excerpt() {
 
 #[test]
 fn the_checker_speaks_the_french_dialect() {
-    let text = "Program p\nVar a : entier;\nVar r : réel;\nDébut\nr := a / 2;\nb := 1;\na := r;\na := 9999999999;\nFin";
+    let text = "Program p\nVar a : entier;\nVar r : réel;\nDébut\nr := a / 2;\nb := 1;\na := r;\na := 9999999999;\n\
+                a := 3000000000;\nr := r * 1ms;\nr := 1e99;\na := 99999999999999999999;\nFin";
     let checked =
         puce_compiler::check("a.algo", text, &Default::default(), &mut puce_compiler::no_imports);
     insta::assert_snapshot!(render_all(&checked.diagnostics, &checked.sources, false));

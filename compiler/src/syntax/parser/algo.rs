@@ -9,7 +9,7 @@ use unicode_normalization::char::is_combining_mark;
 use super::{Context, Parser};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
-use crate::syntax::literal;
+use crate::syntax::Dialect;
 use crate::syntax::token::{Kind, Role, Token};
 use crate::syntax::tree::*;
 
@@ -340,7 +340,7 @@ impl Parser<'_> {
                 self.bump_as(Role::Prefix);
                 prefixed(self, UnaryOp::Neg)
             }
-            Kind::Number => self.literal(literal::number),
+            Kind::Number => self.number(Dialect::Algo),
             Kind::OpenParen => self.bracketed(Role::Plain, Kind::CloseParen, |parser, _| {
                 ExprKind::Paren(Box::new(parser.algo_binary(0)))
             }),

@@ -109,7 +109,7 @@ impl Parser<'_> {
                     self.bump();
                     ExprKind::Member {
                         target: Box::new(value),
-                        name: self.name("a name after `.`"),
+                        name: self.used_name("a name after `.`"),
                     }
                 }
                 Kind::OpenBrace => match self.struct_path(&value) {

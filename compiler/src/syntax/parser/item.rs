@@ -168,7 +168,7 @@ impl Parser<'_> {
         } else {
             self.fail(self.expected("`(`").hint("parameters go in `()`, even if there are none"));
             // The first parameter's name may have run into the function's.
-            self.out.nameless += 1;
+            self.out.nameless.push(self.last.at_end());
             if !self.line_ends() && !self.at(Kind::Arrow) {
                 list(self, self.peek());
                 self.eat(Kind::CloseParen);

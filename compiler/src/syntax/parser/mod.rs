@@ -203,15 +203,23 @@ impl<'a> Parser<'a> {
         Name { text: String::new(), span: self.last.at_end() }
     }
 
-    /// A name on this line, or the first token of an entry; `what` says what it would name.
+    /// The name in a declaration; `what` says what it would name.
     fn name(&mut self, what: &str) -> Name {
+        let was_lost = self.lost;
+        let name = self.used_name(what);
+        if self.lost && !was_lost {
+            self.out.nameless.push(name.span);
+        }
+        name
+    }
+
+    /// A name on this line, or the first token of an entry.
+    fn used_name(&mut self, what: &str) -> Name {
         let token = self.peek();
         let in_reach = !self.line_ends() || token.starts_entry;
         if in_reach && token.kind == Kind::Name {
             return self.take_name();
         }
-        let follows_dot = self.out.tokens.last().is_some_and(|it| it.kind == Kind::Dot);
-        self.out.nameless += usize::from(!follows_dot);
         if in_reach && token.kind.is_keyword() && (token.starts_entry || !token.starts_line) {
             let title = format!("`{}` is a keyword, so it cannot be {what}", self.text_of(token));
             self.fail(Diagnostic::error(title, token.span).hint("choose another name"));
@@ -225,7 +233,7 @@ impl<'a> Parser<'a> {
     fn path(&mut self, what: &str) -> Vec<Name> {
         let mut path = vec![self.name(what)];
         while self.eat_on_line(Kind::Dot) {
-            path.push(self.name(what));
+            path.push(self.used_name(what));
         }
         path
     }

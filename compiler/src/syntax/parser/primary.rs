@@ -20,7 +20,7 @@ impl Parser<'_> {
         let first = self.peek();
         let kind = match first.kind {
             Kind::Name => ExprKind::Name(self.take_name()),
-            Kind::Number => self.literal(literal::number),
+            Kind::Number => self.number(Dialect::Puce),
             Kind::Character => self.literal(literal::character),
             Kind::Text => return self.text_literal(),
             Kind::True | Kind::False => ExprKind::Bool(self.bump().kind == Kind::True),
@@ -75,9 +75,13 @@ impl Parser<'_> {
         Expr { kind: ExprKind::Error, span: self.last.at_end() }
     }
 
-    pub(super) fn literal(
+    pub(super) fn number(&mut self, dialect: Dialect) -> ExprKind {
+        self.literal(|text, span| literal::number(text, span, dialect))
+    }
+
+    fn literal(
         &mut self,
-        value_of: fn(&str, Span) -> Result<ExprKind, Box<Diagnostic>>,
+        value_of: impl Fn(&str, Span) -> Result<ExprKind, Box<Diagnostic>>,
     ) -> ExprKind {
         let token = self.bump();
         value_of(self.text_of(token), token.span).unwrap_or_else(|diagnostic| {
@@ -203,7 +207,7 @@ impl Parser<'_> {
     /// struct fields = entries(name [ ":" expression ])
     pub(super) fn struct_literal(&mut self, path: Vec<Name>) -> ExprKind {
         let mut fields = self.entries(self.peek(), Role::List, |parser| {
-            let name = parser.name("a field's name");
+            let name = parser.used_name("a field's name");
             if parser.continues_with(Kind::Equals) {
                 let error =
                     Diagnostic::error("a field takes its value after `:`", parser.peek().span);

@@ -31,12 +31,9 @@ impl Parser<'_> {
             Kind::Name if has_angle && matches!(self.word(), "string" | "list") => {
                 self.nested(Self::sized_type)
             }
-            Kind::Name
-                if !self.line_ends()
-                    || start.indent > self.out.tokens.last().map_or(0, |it| it.indent) =>
-            {
+            Kind::Name if !self.starts_next_entry() => {
                 let joined = Context { joins_lines: true, ..self.context };
-                let mut path = vec![self.in_context(joined, |parser| parser.name("a type"))];
+                let mut path = vec![self.in_context(joined, |parser| parser.used_name("a type"))];
                 if self.eat_on_line(Kind::Dot) {
                     path.extend(self.path("a type"));
                 }
@@ -56,6 +53,17 @@ impl Parser<'_> {
             }
         };
         Type { kind, span: self.since(start.span) }
+    }
+
+    /// Whether the next name starts a line with a call, a field or an item, as no type does.
+    fn starts_next_entry(&self) -> bool {
+        let is_member = self.second() == Some(Kind::Dot);
+        let after = self.nth(if is_member { 3 } else { 1 });
+        let goes_on = matches!(
+            after.kind,
+            Kind::OpenParen | Kind::OpenBracket | Kind::Colon | Kind::Compound(_)
+        );
+        self.line_ends() && goes_on && !after.starts_line
     }
 
     /// The type of a declaration, where nothing that follows can be an operator.

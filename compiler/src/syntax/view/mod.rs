@@ -64,9 +64,11 @@ fn describe(
         Kind::Name => "name",
         _ if is_word => "keyword",
         Kind::Number | Kind::Character => {
-            let read =
-                if token.kind == Kind::Number { literal::number } else { literal::character };
-            return Ok(match read(text, token.span)? {
+            let value = match token.kind {
+                Kind::Number => literal::number(text, token.span, dialect),
+                _ => literal::character(text, token.span),
+            };
+            return Ok(match value? {
                 ExprKind::Int(value) => ("integer", value.into()),
                 // Through text, so that 0.1 does not gain the digits of a wider float.
                 ExprKind::Float(value) => ("float", value.to_string().parse::<f64>().ok().into()),
