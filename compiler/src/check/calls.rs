@@ -1,7 +1,7 @@
 //! Calls of functions, of methods written in Puce and of the firmware, and `spawn`.
 
 use super::access::Entity;
-use super::expr::Want;
+use super::expr::{Operand, Want};
 use super::names::{Meaning, Table};
 use super::{Checker, MAX_SPAWN_STACKS, counted, node, nothing, unknown};
 use crate::diagnostic::Diagnostic;
@@ -27,13 +27,13 @@ impl<'a> Checker<'a> {
         arguments: &'a [tree::Expr],
         want: Want<'_>,
         span: Span,
-    ) -> Expr {
+    ) -> Operand {
         let site = Site { callee: None, arguments, span };
         let entity = match &callee.kind {
             tree::ExprKind::Member { target, name } => match self.entity(target) {
                 Entity::Value(receiver) => {
                     let receiver = self.require_value(receiver);
-                    return self.method_call(receiver, name, site);
+                    return self.method_call(receiver, name, site).into();
                 }
                 target => self.member_of(target, name, callee.span),
             },
@@ -42,18 +42,20 @@ impl<'a> Checker<'a> {
         let Entity::Named(id, meaning, _) = entity else {
             let value = self.entity_value(entity);
             let value = self.require_value(value);
-            return self.call_value(value, site);
+            return self.call_value(value, site).into();
         };
         let site = Site { callee: Some(id), ..site };
         let name = self.quote(callee.span, &self.index[id].name);
         let hint = match meaning {
             Meaning::Function(function) if !self.program[function].is_task => {
                 self.queue.push(function);
-                return self.apply(Callee::Function(function), None, site);
+                return self.apply(Callee::Function(function), None, site).into();
             }
-            Meaning::Import(import) => return self.apply(Callee::Import(import), None, site),
+            Meaning::Import(import) => {
+                return self.apply(Callee::Import(import), None, site).into();
+            }
             Meaning::Intrinsic(intrinsic) => return self.intrinsic(intrinsic, site, want),
-            Meaning::Method(_) => return self.method_as_function(&name, site),
+            Meaning::Method(_) => return self.method_as_function(&name, site).into(),
             Meaning::Function(_) => {
                 format!("start it with `spawn {name}(…)`, or declare it with `fn`")
             }
@@ -69,7 +71,7 @@ impl<'a> Checker<'a> {
             callee.span,
         );
         self.report(error.hint(hint));
-        self.abandon(site)
+        self.abandon(site).into()
     }
 
     /// Gives up on a call, after looking for mistakes in its arguments.

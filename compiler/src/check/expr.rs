@@ -84,6 +84,14 @@ impl Operand {
         }
     }
 
+    /// Its value, if it is untyped and means the same `int` in any context.
+    pub fn plain_int(&self) -> Option<i64> {
+        match self {
+            Operand::Typed(_) => None,
+            Operand::Untyped(value) => value.plain_int(),
+        }
+    }
+
     pub fn is_unknown(&self) -> bool {
         self.ty() == Some(&Type::Unknown)
     }
@@ -128,7 +136,7 @@ impl<'a> Checker<'a> {
                 return self.binary(*op, *op_span, left, right, span);
             }
             Syntax::Cast { value, ty } => self.cast(value, ty, span),
-            Syntax::Call { callee, arguments } => self.call(callee, arguments, want, span),
+            Syntax::Call { callee, arguments } => return self.call(callee, arguments, want, span),
             Syntax::Index { target, index } => self.item(target, index, span),
             Syntax::Slice { target, start, end, inclusive } => {
                 self.slice(target, start.as_deref(), end.as_deref(), *inclusive, span)

@@ -3,7 +3,7 @@
 use puce_vm::FaultKind;
 use puce_vm::arith::{self, Wide};
 
-use crate::typed::{Binary, Compare, Conversion, Expr, ExprKind, Int, Type, Unary, Value};
+use crate::typed::{Binary, Builtin, Compare, Conversion, Expr, ExprKind, Int, Type, Unary, Value};
 
 /// The value of a literal.
 pub(super) fn value(expr: &Expr) -> Option<&Value> {
@@ -79,6 +79,17 @@ pub(super) fn unary(operator: Unary, ty: &Type, a: &Value) -> Result<Value, Faul
         (Unary::Negate, ..) => binary(Binary::Subtract, ty, &Value::Int(0), a),
         (Unary::Complement, _, Type::Int(int)) => Ok(Value::Int(int.wrap(!wide(a)))),
         _ => Ok(Value::Int(wide(a) ^ 1)),
+    }
+}
+
+/// `abs`, `min`, `max` or `clamp` of integers, unless that is a fault.
+pub(super) fn on_integers(builtin: Builtin, operands: &[i64]) -> Option<i64> {
+    match (builtin, operands) {
+        (Builtin::Abs, [a]) => a.checked_abs(),
+        (Builtin::Min, &[a, b]) => Some(a.min(b)),
+        (Builtin::Max, &[a, b]) => Some(a.max(b)),
+        (Builtin::Clamp, &[a, low, high]) if low <= high => Some(a.clamp(low, high)),
+        _ => None,
     }
 }
 

@@ -13,7 +13,7 @@ use super::{Checker, fold};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::syntax::{Advice, Dialect};
-use crate::typed::{Binary, Builtin, Callee, Conversion, Expr, ExprKind, Unary, Value};
+use crate::typed::{Binary, Callee, Conversion, Expr, ExprKind, LocalId, Unary, Value};
 
 /// The most expressions that are followed through the functions that compute one constant.
 const TRACE_BUDGET: u32 = 1_000;
@@ -70,6 +70,7 @@ fn is_exact(dividend: Option<i128>, divisor: Option<i128>) -> bool {
 
 /// An integer that is known at compile time, and the division that has cut it, if one has.
 type Traced = (i64, Option<Span>);
+type Locals = FxHashMap<LocalId, Traced>;
 
 impl Checker<'_> {
     fn set_loss(&mut self, span: Span, loss: Option<Loss>) {
@@ -144,27 +145,38 @@ impl Checker<'_> {
         }
     }
 
-    /// Notes what the functions in `expr` lost in computing a constant's `value`, where that shows
-    /// without taking a branch.
+    /// Notes what the functions in `expr` lost in computing a constant's `value`, where that follows
+    /// from their `let`s and their last expressions.
     pub(super) fn note_computed(&mut self, expr: &Expr, value: &Value) {
-        // An early `return` may have given another value than a function's last line.
-        if let Some((traced, division)) = self.trace(expr, &[], &mut { TRACE_BUDGET })
+        // An assignment or an early `return` may have given another value.
+        if let Some((traced, division)) =
+            self.trace(expr, &mut Locals::default(), &mut { TRACE_BUDGET })
             && *value == Value::Int(traced)
         {
             self.set_loss(expr.span, division.map(Loss::Quotient));
         }
     }
 
-    fn trace(&self, expr: &Expr, arguments: &[Option<Traced>], budget: &mut u32) -> Option<Traced> {
+    fn trace(&self, expr: &Expr, locals: &mut Locals, budget: &mut u32) -> Option<Traced> {
         *budget = budget.checked_sub(1)?;
-        let mut trace = |inner: &Expr| self.trace(inner, arguments, budget);
+        let mut trace = |inner: &Expr| self.trace(inner, locals, budget);
         let (value, division) = match &expr.kind {
             ExprKind::Literal(Value::Int(value)) => (*value, self.division_at(expr.span)),
-            ExprKind::Local(local) => (*arguments.get(local.0)?)?,
+            ExprKind::Local(local) => *locals.get(local)?,
             ExprKind::Convert(Conversion::Checked, inner) | ExprKind::Return(Some(inner)) => {
                 trace(inner)?
             }
-            ExprKind::Block(steps) => trace(steps.last()?)?,
+            ExprKind::Block(steps) => {
+                let (last, before) = steps.split_last()?;
+                for step in before {
+                    *budget = budget.checked_sub(1)?;
+                    if let ExprKind::Let(local, value) = &step.kind {
+                        let value = self.trace(value, locals, budget);
+                        locals.extend(value.map(|value| (*local, value)));
+                    }
+                }
+                self.trace(last, locals, budget)?
+            }
             ExprKind::Unary(Unary::Negate, inner) => {
                 trace(inner).and_then(|(value, division)| Some((value.checked_neg()?, division)))?
             }
@@ -178,18 +190,31 @@ impl Checker<'_> {
             }
             ExprKind::Builtin(builtin, operands) => {
                 let operands: Vec<Traced> = operands.iter().map(trace).collect::<Option<_>>()?;
-                let value = match (builtin, operands.as_slice()) {
-                    (Builtin::Abs, [a]) => a.0.checked_abs()?,
-                    (Builtin::Min, [a, b]) => a.0.min(b.0),
-                    (Builtin::Max, [a, b]) => a.0.max(b.0),
-                    (Builtin::Clamp, [a, low, high]) => a.0.max(low.0).min(high.0),
-                    _ => return None,
-                };
-                (value, operands.iter().find_map(|operand| operand.1))
+                let values: Vec<i64> = operands.iter().map(|operand| operand.0).collect();
+                (
+                    fold::on_integers(*builtin, &values)?,
+                    operands.iter().find_map(|operand| operand.1),
+                )
+            }
+            ExprKind::Compare(comparison, left, right) => {
+                let (a, b) = (Value::Int(trace(left)?.0), Value::Int(trace(right)?.0));
+                (fold::compare(*comparison, &a, &b)?.into(), None)
+            }
+            ExprKind::If(chain, Some(otherwise)) => {
+                let mut taken = &**otherwise;
+                for (condition, branch) in chain {
+                    if trace(condition)?.0 != 0 {
+                        taken = branch;
+                        break;
+                    }
+                }
+                trace(taken)?
             }
             ExprKind::Call(Callee::Function(function), given) => {
-                let given: Vec<_> = given.iter().map(trace).collect();
-                self.trace(&self.program[*function].body, &given, budget)?
+                let given = given.iter().map(trace).zip(0..);
+                let mut parameters =
+                    given.filter_map(|(it, at)| Some((LocalId(at), it?))).collect();
+                self.trace(&self.program[*function].body, &mut parameters, budget)?
             }
             _ => return None,
         };

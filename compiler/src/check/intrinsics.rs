@@ -7,6 +7,7 @@ use super::convert::promoted;
 use super::expr::{Operand, Want};
 use super::functions::Origin;
 use super::operators::number_type;
+use super::untyped::Untyped;
 use super::{Checker, fold, literal, node, unknown};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::tree;
@@ -63,11 +64,11 @@ impl<'a> Checker<'a> {
         intrinsic: Intrinsic,
         site: Site<'a>,
         want: Want<'_>,
-    ) -> Expr {
+    ) -> Operand {
         let (builtin, parameter, result) = match intrinsic {
-            Intrinsic::Print => return self.print(site),
-            Intrinsic::Assert => return self.assert(site),
-            Intrinsic::Fail => return self.fail(site),
+            Intrinsic::Print => return self.print(site).into(),
+            Intrinsic::Assert => return self.assert(site).into(),
+            Intrinsic::Fail => return self.fail(site).into(),
             Intrinsic::Raise => (Builtin::Fail, Some(self.error_kind_type()), Type::Never),
             Intrinsic::Builtin(builtin) => match builtin {
                 Builtin::Abs => return self.on_numbers(builtin, 1, site, want),
@@ -82,22 +83,40 @@ impl<'a> Checker<'a> {
         };
         let parameter = parameter.map(|ty| Parameter { ty, mutable: false });
         let arguments = self.arguments(parameter.as_slice(), site).unwrap_or_default();
-        node(ExprKind::Builtin(builtin, arguments), result, site.span)
+        node(ExprKind::Builtin(builtin, arguments), result, site.span).into()
     }
 
-    /// `abs`, `min`, `max` or `clamp`, whose arguments meet as the operands of an operator do.
+    /// `abs`, `min`, `max` or `clamp`, whose arguments meet as the operands of an operator do. So
+    /// untyped arguments give an untyped result.
     fn on_numbers(
         &mut self,
         builtin: Builtin,
         count: usize,
         site: Site<'a>,
         want: Want<'_>,
-    ) -> Expr {
+    ) -> Operand {
         if !self.has_arguments(site, count, count) {
-            return unknown(site.span);
+            return unknown(site.span).into();
         }
         let operands: Vec<Operand> =
             site.arguments.iter().map(|argument| self.valued(argument, Want::Any)).collect();
+        self.pass_loss(operands.iter().map(Operand::span), site.span);
+        let plain: Option<Vec<i64>> = operands.iter().map(Operand::plain_int).collect();
+        match plain.and_then(|plain| fold::on_integers(builtin, &plain)) {
+            Some(value) if i32::try_from(value).is_ok() => {
+                Operand::Untyped(Untyped::literal(value.into(), site.span))
+            }
+            _ => self.on_typed_numbers(builtin, operands, site, want).into(),
+        }
+    }
+
+    fn on_typed_numbers(
+        &mut self,
+        builtin: Builtin,
+        operands: Vec<Operand>,
+        site: Site<'a>,
+        want: Want<'_>,
+    ) -> Expr {
         let ty = promoted(&self.common_type(operands.iter(), want));
         let fits = |operand: &Operand| match &ty {
             Type::Duration => operand.ty() == Some(&ty),
@@ -115,7 +134,6 @@ impl<'a> Checker<'a> {
                 error.hint("it takes durations, or numbers that mix as they do in arithmetic"),
             );
         }
-        self.pass_loss(operands.iter().map(Operand::span), site.span);
         let arguments: Vec<Expr> =
             operands.into_iter().map(|operand| self.coerce(operand, &ty)).collect();
         let known: Option<Vec<i64>> = arguments.iter().map(fold::integer).collect();

@@ -143,6 +143,12 @@ impl Untyped {
         known.signed.or(known.unsigned).ok()
     }
 
+    /// Its value, if both readings are the same `int`.
+    pub fn plain_int(&self) -> Option<i64> {
+        let Form::Known(known) = &self.form else { return None };
+        fit(known.signed.ok()?, Int::I32).filter(|_| known.signed == known.unsigned)
+    }
+
     /// As the value of a `const`, which has the same bits wherever it is used.
     pub fn into_constant(mut self) -> Untyped {
         if let Form::Known(known) = &mut self.form

@@ -296,12 +296,23 @@ impl Parser<'_> {
                 Diagnostic::error(format!("an arm has no `{}`", self.word()), self.peek().span);
             self.fail(error.hint("write `1 => ...`, and `_ => ...` for every other value"));
         }
+        let first = self.peek();
+        let follows_value =
+            self.out.tokens.last().is_some_and(|it| {
+                !matches!(it.kind, Kind::Comma | Kind::Semicolon | Kind::OpenBrace)
+            });
         self.eat(BAR);
         let mut patterns = vec![self.pattern()];
         while self.eat(BAR) {
             patterns.push(self.pattern());
         }
         if !self.eat_on_line(Kind::FatArrow) {
+            let ends = self.statement_ends() || self.at(Kind::Comma);
+            if follows_value && (first.kind.could_continue() || first.kind == BAR) && ends {
+                let title = format!("this `{}` starts a new arm", first.kind.symbol());
+                let hint = "to go on with the arm before, put its whole value in parentheses";
+                self.fail(Diagnostic::error(title, first.span).hint(hint));
+            }
             let hint = match self.peek().kind {
                 Kind::If => "an arm has no guard; put the `if` in its body",
                 Kind::Comma => "write `|` between alternatives",

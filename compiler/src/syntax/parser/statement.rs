@@ -95,6 +95,9 @@ impl Parser<'_> {
                     "a range goes in `for`, `match` or `a[i..j]`; to join text, write `\"{a}{b}\"`"
                 }
                 Kind::Equals => "assign one place at a time; `==` compares",
+                Kind::Operator(_) | Kind::Dot | Kind::As if self.follows_brace() => {
+                    "a statement that starts with a block ends with it; put the block in parentheses"
+                }
                 _ => "statements on one line have a `;` between them",
             };
             self.fail(self.expected("the end of the statement").hint(hint));
