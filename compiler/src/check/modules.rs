@@ -99,12 +99,8 @@ impl<'a> Checker<'a> {
     /// Parses a file and declares its names in `module`.
     pub(super) fn declare_file(&mut self, module: ModuleId, file: FileId) -> Vec<DefinitionId> {
         let mut parsed = crate::syntax::parse(self.sources, file);
-        for token in std::mem::take(&mut parsed.tokens) {
-            if parsed.explains(token.span) {
-                self.excused.insert(self.sources.text(token.span).to_owned());
-            }
-        }
-        self.nameless += parsed.nameless;
+        self.excuses.note(&parsed, self.sources.file(file).text());
+        parsed.tokens = Vec::new();
         for diagnostic in std::mem::take(&mut parsed.diagnostics) {
             self.syntax_errors.extend(diagnostic.is_error().then_some(diagnostic.span));
             self.report(diagnostic);

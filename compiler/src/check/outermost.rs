@@ -111,7 +111,9 @@ impl<'a> Checker<'a> {
                         .label("this would run on import")
                         .hint("move it into a `pub fn`, and call that from the main file"),
                 ),
-                (StmtKind::Expr(value), _) if kind == ModuleKind::Entry => {
+                (StmtKind::Expr(value), _)
+                    if kind == ModuleKind::Entry && statement.runs_into.is_none() =>
+                {
                     steps.push(plain(self.echo(value)))
                 }
                 _ => steps.push(plain(self.statement(statement))),

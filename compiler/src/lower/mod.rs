@@ -28,6 +28,7 @@ mod text;
 
 use std::collections::VecDeque;
 
+use puce_vm::print::Style;
 use rustc_hash::FxHashMap;
 
 use crate::ir::{self, Object, Value};
@@ -76,8 +77,8 @@ enum Routine {
     Equal(Type),
     /// Gives the name of a bool or an enum's variant, or the standard message of a fault's kind.
     Name(Type),
-    /// Prints a struct or a view.
-    Print(Type),
+    /// Prints a struct or a view, with the text in it in this style.
+    Print(Type, Style),
     /// Writes a struct or a view into a buffer.
     Write(Type),
 }
@@ -125,7 +126,7 @@ impl<'a> Unit<'a> {
                 }
                 Routine::Equal(ty) => comparison::equal_routine(&mut unit, &ty, span),
                 Routine::Name(ty) => text::name_routine(&mut unit, &ty, span),
-                Routine::Print(ty) => text::print_routine(&mut unit, &ty, span),
+                Routine::Print(ty, style) => text::print_routine(&mut unit, &ty, style, span),
                 Routine::Write(ty) => text::write_routine(&mut unit, &ty, span),
             };
             unit.program.functions.push(function);

@@ -123,10 +123,15 @@ impl Body<'_, '_> {
             }
             Type::Fault => return self.show_fault(sink, cells, spec),
             Type::Function(_) => (Kind::Text, self.unit.text(ty.to_string().as_bytes())),
-            Type::Struct(_) => return self.show_compound(sink, ty.clone(), cells),
+            Type::Struct(_) => return self.show_compound(sink, ty.clone(), cells, spec.style),
             _ => {
                 let view = self.view(ty, cells);
-                return self.show_compound(sink, Type::View(item_of(ty).clone().into()), &view);
+                return self.show_compound(
+                    sink,
+                    Type::View(item_of(ty).clone().into()),
+                    &view,
+                    spec.style,
+                );
             }
         };
         match sink {
@@ -163,10 +168,10 @@ impl Body<'_, '_> {
         self.show(sink, &Type::Text, &message, spec);
     }
 
-    fn show_compound(&mut self, sink: &Sink, ty: Type, cells: &[Value]) {
+    fn show_compound(&mut self, sink: &Sink, ty: Type, cells: &[Value], style: Style) {
         match sink {
             Sink::Print(ending) => {
-                self.call_routine(Routine::Print(ty), cells, 0);
+                self.call_routine(Routine::Print(ty, style), cells, 0);
                 if *ending != Ending::None {
                     self.show_text(sink, b"");
                 }
@@ -180,13 +185,13 @@ impl Body<'_, '_> {
     }
 
     /// Shows a struct as `P { x: 1, y: 2 }`, or a view as `[1, 2]`.
-    fn show_contents(&mut self, sink: &Sink, ty: &Type, cells: &[Value]) {
+    fn show_contents(&mut self, sink: &Sink, ty: &Type, cells: &[Value], style: Style) {
         if let Type::Struct(definition) = ty {
             let mut lead = format!("{} {{", definition.name);
             for field in &definition.fields {
                 self.show_text(sink, format!("{lead} {}: ", field.name).as_bytes());
                 let reference = self.code.field(cells[0], field.offset);
-                self.show_member(sink, &field.ty, reference);
+                self.show_member(sink, &field.ty, reference, style);
                 lead = ",".into();
             }
             let close = if definition.fields.is_empty() { lead + "}" } else { " }".into() };
@@ -196,16 +201,17 @@ impl Body<'_, '_> {
         self.for_each_index(cells[1], |body, index| {
             body.when((Condition::Ne, index, Value::ZERO), |body| body.show_text(sink, b", "));
             let reference = body.code.element(cells[0], index, item_of(ty).size());
-            body.show_member(sink, item_of(ty), reference);
+            body.show_member(sink, item_of(ty), reference, style);
         });
         self.show_text(sink, b"]");
     }
 
-    fn show_member(&mut self, sink: &Sink, ty: &Type, reference: Value) {
+    fn show_member(&mut self, sink: &Sink, ty: &Type, reference: Value, style: Style) {
         let quote = |body: &mut Self| ty.is_text().then(|| body.show_text(sink, b"\""));
         quote(self);
         let cells = self.read(reference, ty);
-        self.show(sink, ty, &cells, Spec::default());
+        let style = if ty.contains(&Type::is_text) { style } else { Style::Plain };
+        self.show(sink, ty, &cells, Spec { style, ..Spec::default() });
         quote(self);
     }
 
@@ -275,9 +281,9 @@ impl Body<'_, '_> {
 }
 
 /// The function that prints a struct or a view.
-pub(super) fn print_routine(unit: &mut Unit, ty: &Type, span: Span) -> ir::Function {
+pub(super) fn print_routine(unit: &mut Unit, ty: &Type, style: Style, span: Span) -> ir::Function {
     let mut body = Body::new(unit, format!("print {ty}"), span, cell_count(ty), 0);
-    body.show_contents(&Sink::Print(Ending::None), ty, &body.params(0, cell_count(ty)));
+    body.show_contents(&Sink::Print(Ending::None), ty, &body.params(0, cell_count(ty)), style);
     body.code.end(Exit::Return(Args::new()));
     body.finish()
 }
@@ -288,7 +294,7 @@ pub(super) fn write_routine(unit: &mut Unit, ty: &Type, span: Span) -> ir::Funct
     let cells = body.params(0, 3 + cell_count(ty));
     let end = body.hold(&cells[2..3]);
     let sink = Sink::Buffer { room: [cells[0], cells[1]], end: end.clone() };
-    body.show_contents(&sink, ty, &cells[3..]);
+    body.show_contents(&sink, ty, &cells[3..], Style::Plain);
     let written = body.get(&end);
     body.code.end(Exit::Return(written));
     body.finish()

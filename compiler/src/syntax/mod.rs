@@ -1,20 +1,20 @@
 //! From text to tree: the lexer, the parsers of both dialects, and views of what they make.
 
+mod advice;
 mod lexer;
 mod literal;
 mod operator;
 mod parser;
 mod prompt;
-mod reword;
 pub mod token;
 pub mod tree;
 pub mod view;
 
+pub(crate) use advice::Advice;
 pub use lexer::{Lexed, lex};
 pub use parser::algo::{KEYWORDS as ALGO_KEYWORDS, keyword as algo_keyword};
 pub(crate) use parser::c_type;
 pub use prompt::Prompt;
-pub(crate) use reword::reword;
 
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Sources, Span};
@@ -61,8 +61,8 @@ pub struct Parsed {
     pub comments: Vec<Span>,
     /// The stretches where the parser lost its way, in order and disjoint.
     damaged: Vec<Span>,
-    /// How many declarations lack a name.
-    pub(crate) nameless: usize,
+    /// Where a declaration lacks its name.
+    pub(crate) nameless: Vec<Span>,
     /// The text stops where more must follow.
     cut_short: bool,
 }
