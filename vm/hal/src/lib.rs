@@ -12,6 +12,8 @@ pub mod adc;
 pub mod gpio;
 #[cfg(feature = "i2c")]
 pub mod i2c;
+#[cfg(feature = "settings")]
+mod packed;
 #[cfg(feature = "gpio")]
 pub mod pin;
 #[cfg(feature = "pwm")]

@@ -10,6 +10,7 @@ use sequential_storage::Error;
 use sequential_storage::cache::{Cache, Uncached};
 use sequential_storage::map::{MapConfig, MapConfigError, MapStorage};
 
+use crate::packed::Packed;
 use crate::sealed::Sealed;
 
 /// The longest key, in bytes.
@@ -20,7 +21,7 @@ type Key = heapless::Vec<u8, MAX_KEY>;
 type NoCache = Cache<Uncached, Uncached, Uncached, Key>;
 
 /// A [`Kind`], then the value's bits, lowest byte first.
-type Record = [u8; 5];
+pub(crate) type Record = [u8; 5];
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -31,11 +32,29 @@ enum Kind {
 
 /// Room for a key, its length and a record, in whole words of any flash. Some need it aligned.
 #[repr(align(4))]
-struct Scratch([u8; 64]);
+pub(crate) struct Scratch(pub [u8; 64]);
+
+impl Scratch {
+    /// All zeros.
+    pub fn new() -> Self {
+        Self([0; 64])
+    }
+}
+
+/// What is known of the stored map.
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    /// A change may have been cut short.
+    Unknown,
+    Repaired,
+    /// It has been found full, and no item has been added since.
+    Packed,
+}
 
 /// The `settings` module over a range of any embedded-storage flash.
 pub struct Settings<F: NorFlash> {
     map: MapStorage<Key, Blocking<Sealed<F>>, NoCache>,
+    state: State,
 }
 
 impl<F: NorFlash> Settings<F> {
@@ -49,34 +68,75 @@ impl<F: NorFlash> Settings<F> {
         }
         let flash = Sealed::new(flash, range).ok_or(MapConfigError::StartRangeNotAtPageBoundary)?;
         let config = MapConfig::try_new(0..flash.capacity() as u32)?;
-        Ok(Self { map: MapStorage::new(Blocking(flash), config, Cache::new_uncached()) })
+        let map = MapStorage::new(Blocking(flash), config, Cache::new_uncached());
+        Ok(Self { map, state: State::Unknown })
     }
 
     fn get(&mut self, key: &str, kind: Kind) -> Result<Option<u32>, FaultKind> {
-        let mut scratch = Scratch([0; 64]);
-        match block_on(self.map.fetch_item::<Record>(&mut scratch.0, &key_of(key)?)) {
-            Ok(Some([tag, bits @ ..])) if tag == kind as u8 => Ok(Some(u32::from_le_bytes(bits))),
-            Ok(_) | Err(Error::Corrupted { .. }) => Ok(None),
-            Err(_) => Err(FaultKind::Storage),
-        }
+        Ok(match self.fetch(&key_of(key)?)? {
+            Some([tag, bits @ ..]) if tag == kind as u8 => Some(u32::from_le_bytes(bits)),
+            _ => None,
+        })
     }
 
     fn set(&mut self, key: &str, kind: Kind, bits: u32) -> Result<(), FaultKind> {
-        if self.get(key, kind)? == Some(bits) {
-            return Ok(());
-        }
         let key = key_of(key)?;
         let [a, b, c, d] = bits.to_le_bytes();
         let record: Record = [kind as u8, a, b, c, d];
-        let mut stored = self.store(&key, &record);
-        if let Err(Error::Corrupted { .. }) = stored {
-            stored = block_on(self.map.erase_all()).and_then(|()| self.store(&key, &record));
+        let old = self.fetch(&key)?;
+        if old == Some(record) {
+            return Ok(());
         }
-        stored.map_err(|_| FaultKind::Storage)
+        if old.is_none() || self.state != State::Packed {
+            self.state = self.add(&key, &record);
+        }
+        if old.is_some() && self.state == State::Packed {
+            let changed = Packed(&mut self.map.flash().0).change(&key, record);
+            self.state = changed.map_or(State::Unknown, |()| State::Packed);
+        }
+        match (self.state, old) {
+            (State::Repaired, _) | (State::Packed, Some(_)) => Ok(()),
+            (State::Unknown, _) | (State::Packed, None) => Err(FaultKind::Storage),
+        }
     }
 
-    fn store(&mut self, key: &Key, record: &Record) -> Result<(), Error<F::Error>> {
-        block_on(self.map.store_item(&mut Scratch([0; 64]).0, key, record))
+    /// Gives the state after it: `Repaired` if the item was added.
+    fn add(&mut self, key: &Key, record: &Record) -> State {
+        let mut stored = self.store(key, record);
+        if let Err(Error::Corrupted { .. }) = stored {
+            stored = block_on(self.map.erase_all()).and_then(|()| self.store(key, record));
+        }
+        match stored {
+            Ok(()) => State::Repaired,
+            Err(Error::FullStorage) => State::Packed,
+            Err(_) => State::Unknown,
+        }
+    }
+
+    /// A half-copied sector may hold a changed value that its repair will take back, so no value
+    /// is given before that repair.
+    fn fetch(&mut self, key: &Key) -> Result<Option<Record>, FaultKind> {
+        loop {
+            match block_on(self.map.fetch_item(&mut Scratch::new().0, key)) {
+                Ok(Some(_)) if self.state == State::Unknown => self.repair(key)?,
+                Ok(record) => return Ok(record),
+                Err(Error::Corrupted { .. }) => return Ok(None),
+                Err(_) => return Err(FaultKind::Storage),
+            }
+        }
+    }
+
+    /// sequential-storage repairs only in a store, before it finds that this value is too long.
+    fn repair(&mut self, key: &Key) -> Result<(), FaultKind> {
+        if let Err(Error::Storage { .. }) = self.store(key, &Scratch::new().0) {
+            return Err(FaultKind::Storage);
+        }
+        self.state = State::Repaired;
+        Ok(())
+    }
+
+    fn store(&mut self, key: &Key, value: &[u8]) -> Result<(), Error<F::Error>> {
+        block_on(self.map.store_item(&mut Scratch::new().0, key, &value))
     }
 }
 
