@@ -119,6 +119,30 @@ fn the_microbit_reacts_to_its_button() {
 }
 
 #[test]
+fn two_tasks_on_the_microbit_each_see_its_button() {
+    let folder = Folder::new(
+        r#"gpio.input(17, Pull.Up)
+        var seen = 0
+        task count() { loop { if gpio.wait_edge(17, Edge.Any, 1min) >= 0s { seen += 1 } } }
+        spawn count()
+        spawn count()
+        for edges in 1..=3 {
+            sleep(1ms)
+            print(seen)
+            wait until seen == 2 * edges
+        }"#,
+    );
+    let arguments = "-accel tcg -qtest unix:@qtest,server=on,wait=off";
+    let mut bench = Bench::start("microbit", folder, true, arguments);
+    assert_eq!(bench.line(), "0");
+    let mut socket = bench.connect("qtest");
+    for (level, seen) in [(0, "2"), (1, "4")] {
+        socket.ask(&format!("set_irq_in /machine/nrf51 unnamed-gpio-in 17 {level}"), "OK");
+        assert_eq!(bench.line(), seen);
+    }
+}
+
+#[test]
 fn the_microbit_answers_on_its_uart() {
     let folder = Folder::new(
         r#"uart.open(0, 115200, Parity.None)

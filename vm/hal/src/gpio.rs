@@ -5,6 +5,7 @@ use core::task::Poll;
 use puce_vm::{Duration, FaultKind, Wait};
 
 use crate::pin::{Mode, Pin, Pull};
+use crate::watchers::{Lag, Watchers};
 
 /// The changes of level that end a wait.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, puce_vm::Enum)]
@@ -24,12 +25,14 @@ pub struct Line<P> {
     safe: Mode,
     /// What the script made of the pin, if it has touched it.
     mode: Option<Mode>,
+    /// The edges taken since the tasks that were spawned last began to wait.
+    starters: Lag,
 }
 
 impl<P: Pin> Line<P> {
     /// Scripts will know `pin` as `number`. It goes back to `safe` when a script that used it stops.
     pub fn new(number: u8, pin: P, safe: Mode) -> Self {
-        Self { number, pin, safe, mode: None }
+        Self { number, pin, safe, mode: None, starters: Lag::NONE }
     }
 
     fn set_mode(&mut self, mode: Mode) -> Result<(), FaultKind> {
@@ -51,31 +54,40 @@ impl<P: Pin> Line<P> {
 }
 
 /// The `gpio` module over `N` pins.
-pub struct Gpio<P, const N: usize> {
+///
+/// It follows up to `WATCHERS` pairs of a task and a pin that the task has waited on, in three
+/// bytes each. The wait that would add one more is an `Overrun`.
+pub struct Gpio<P, const N: usize, const WATCHERS: usize = 32> {
     lines: [Line<P>; N],
+    watchers: Watchers<WATCHERS>,
 }
 
-impl<P: Pin, const N: usize> Gpio<P, N> {
+impl<P: Pin, const N: usize, const WATCHERS: usize> Gpio<P, N, WATCHERS> {
     /// Hands these pins to scripts. None is touched until a script uses it.
     pub fn new(lines: [Line<P>; N]) -> Self {
-        Self { lines }
+        Self { lines, watchers: Watchers::new() }
     }
 
-    fn line(&mut self, pin: i32) -> Result<&mut Line<P>, FaultKind> {
-        let is_it = |line: &Line<P>| i32::from(line.number) == pin;
-        // A board that lists its pins in order from 0 needs no search.
-        let in_order =
-            usize::try_from(pin).ok().filter(|&at| self.lines.get(at).is_some_and(is_it));
-        let index = in_order.or_else(|| self.lines.iter().position(is_it));
-        index.and_then(|index| self.lines.get_mut(index)).ok_or(FaultKind::NoDevice)
+    /// For [`puce_vm::Host::task_spawned`] to call, so that a task does not get the edges that
+    /// came after the end of the last one with its number.
+    pub fn task_spawned(&mut self, task: u8) {
+        self.watchers.task_spawned(task);
     }
+}
+
+fn line<P, const N: usize>(lines: &mut [Line<P>; N], pin: i32) -> Result<&mut Line<P>, FaultKind> {
+    let is_it = |line: &Line<P>| i32::from(line.number) == pin;
+    // A board that lists its pins in order from 0 needs no search.
+    let in_order = usize::try_from(pin).ok().filter(|&at| lines.get(at).is_some_and(is_it));
+    let index = in_order.or_else(|| lines.iter().position(is_it));
+    index.and_then(|index| lines.get_mut(index)).ok_or(FaultKind::NoDevice)
 }
 
 #[puce_vm::module(name = "gpio")]
-impl<P: Pin, const N: usize> Gpio<P, N> {
+impl<P: Pin, const N: usize, const WATCHERS: usize> Gpio<P, N, WATCHERS> {
     /// Makes a pin an output. It starts low, unless its safe state is high.
     pub fn output(&mut self, pin: i32) -> Result<(), FaultKind> {
-        let line = self.line(pin)?;
+        let line = line(&mut self.lines, pin)?;
         match line.mode {
             Some(Mode::Output(_)) => Ok(()),
             _ => line.set_mode(Mode::Output(line.safe == Mode::Output(true))),
@@ -84,22 +96,24 @@ impl<P: Pin, const N: usize> Gpio<P, N> {
 
     /// Makes a pin an input, and starts to record its edges afresh.
     pub fn input(&mut self, time: &mut Wait, pin: i32, pull: Pull) -> Result<(), FaultKind> {
-        let line = self.line(pin)?;
+        let line = line(&mut self.lines, pin)?;
         line.set_mode(Mode::Input(pull))?;
         if let Some(capture) = line.pin.capture() {
             capture.start(time.now());
+            line.starters = Lag::NONE;
+            self.watchers.restart(line.number);
         }
         Ok(())
     }
 
     /// Drives an output high or low.
     pub fn write(&mut self, pin: i32, high: bool) -> Result<(), FaultKind> {
-        self.line(pin)?.drive(|_| high)
+        line(&mut self.lines, pin)?.drive(|_| high)
     }
 
     /// Whether an input is high, or an output is driven high.
     pub fn read(&mut self, pin: i32) -> Result<bool, FaultKind> {
-        let line = self.line(pin)?;
+        let line = line(&mut self.lines, pin)?;
         match line.mode.ok_or(FaultKind::NotConfigured)? {
             Mode::Input(_) => line.pin.read(),
             Mode::Output(high) => Ok(high),
@@ -108,7 +122,7 @@ impl<P: Pin, const N: usize> Gpio<P, N> {
 
     /// Drives an output to its other level.
     pub fn toggle(&mut self, pin: i32) -> Result<(), FaultKind> {
-        self.line(pin)?.drive(|high| !high)
+        line(&mut self.lines, pin)?.drive(|high| !high)
     }
 
     /// Waits for an edge on an input. Gives the time at which it happened, or a negative duration
@@ -120,12 +134,16 @@ impl<P: Pin, const N: usize> Gpio<P, N> {
         edge: Edge,
         timeout: Duration,
     ) -> Poll<Result<Duration, FaultKind>> {
-        let line = self.line(pin)?;
+        if self.watchers.is_first_wait(wait.now()) {
+            self.lines.iter_mut().for_each(|line| line.starters = Lag::NONE);
+        }
+        let line = line(&mut self.lines, pin)?;
         let Some(Mode::Input(_)) = line.mode else {
             return Poll::Ready(Err(FaultKind::NotConfigured));
         };
         let capture = line.pin.capture().ok_or(FaultKind::NoDevice)?;
-        while let Some(seen) = capture.next_edge()? {
+        let (pin, starters) = (line.number, &mut line.starters);
+        while let Some(seen) = self.watchers.next_edge(wait, pin, starters, capture)? {
             if edge == Edge::Any || seen.is_rising() == (edge == Edge::Rising) {
                 return Poll::Ready(Ok(Duration::from_micros(seen.at().cast_signed())));
             }
@@ -140,5 +158,6 @@ impl<P: Pin, const N: usize> Gpio<P, N> {
             let _ = line.set_mode(line.safe);
             line.mode = None;
         }
+        self.watchers = Watchers::new();
     }
 }

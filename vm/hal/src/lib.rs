@@ -32,6 +32,8 @@ pub mod settings;
 pub mod spi;
 #[cfg(feature = "uart")]
 pub mod uart;
+#[cfg(feature = "gpio")]
+mod watchers;
 
 /// The device that a script means by `number`.
 #[cfg(any(feature = "i2c", feature = "pwm", feature = "spi", feature = "uart"))]

@@ -75,6 +75,12 @@ pub trait EdgeCapture {
 
     /// Takes the oldest recorded edge.
     fn next_edge(&mut self) -> Result<Option<Captured>, Overrun>;
+
+    /// The edge that was taken `count` edges ago, from 1, for a task that is behind another. A
+    /// capture that remembers none gives each edge to one task only.
+    fn recall(&mut self, _count: usize) -> Result<Option<Captured>, Overrun> {
+        Ok(None)
+    }
 }
 
 /// A queue that the firmware fills at all times, usually from an interrupt.
@@ -85,6 +91,10 @@ impl<const N: usize> EdgeCapture for &Queue<Captured, N> {
 
     fn next_edge(&mut self) -> Result<Option<Captured>, Overrun> {
         self.pop()
+    }
+
+    fn recall(&mut self, count: usize) -> Result<Option<Captured>, Overrun> {
+        Queue::recall(self, count)
     }
 }
 

@@ -109,4 +109,8 @@ impl<P: Probe, const N: usize, const DEPTH: usize> EdgeCapture for Sampled<'_, P
     fn next_edge(&mut self) -> Result<Option<Captured>, Overrun> {
         self.queue.pop()
     }
+
+    fn recall(&mut self, count: usize) -> Result<Option<Captured>, Overrun> {
+        Queue::recall(self.queue, count)
+    }
 }

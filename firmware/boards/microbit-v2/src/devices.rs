@@ -19,7 +19,7 @@ pub static EDGES: Sampler<Port, 4, DEPTH> =
     Sampler::new(Port(|| pac::P0.in_().read().0), [3, 12, 14, 23]);
 
 type Pin = WithEdges<Flex<gpio::Flex<'static>>, Sampled<'static, Port, 4, DEPTH>>;
-pub type Pins = Gpio<Pin, 14>;
+pub type Pins = Gpio<Pin, 14, 1024>;
 
 pub fn line(number: u8, pin: Peri<'static, AnyPin>) -> Line<Pin> {
     let pin = Flex(gpio::Flex::new(pin), |pin, mode| match mode {

@@ -72,7 +72,7 @@ impl Board {
     }
 }
 
-puce_embassy::resident_board!(Board);
+puce_embassy::resident_board!(Board, gpio);
 
 impl Board {
     fn new(p: Peripherals) -> Self {

@@ -94,6 +94,10 @@ impl Host for Board {
     fn is_congested(&mut self) -> bool {
         resident::is_congested()
     }
+
+    fn task_spawned(&mut self, task: u8) {
+        self.gpio.task_spawned(task);
+    }
 }
 
 impl Resident for Board {

@@ -20,7 +20,7 @@ const PERIOD: u16 = 200;
 
 static EDGES: Sampler<Port, { SAMPLED.len() }, DEPTH> = Sampler::new(Port, SAMPLED);
 
-pub type Pins = Gpio<WithEdges<AnyWay, Sampled<'static, Port, { SAMPLED.len() }, DEPTH>>, 26>;
+pub type Pins = Gpio<WithEdges<AnyWay, Sampled<'static, Port, { SAMPLED.len() }, DEPTH>>, 26, 128>;
 
 /// Hands these pins to scripts, under their numbers in the port. Each is safe when it floats.
 pub fn new(pins: [gpio::Pin<Disconnected>; 26], timer: TIMER1) -> Pins {

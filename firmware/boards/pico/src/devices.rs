@@ -15,7 +15,7 @@ pub static EDGES: Sampler<Port, 6, DEPTH> =
     Sampler::new(Port(|| pac::SIO.gpio_in(0).read()), [2, 3, 6, 7, 8, 9]);
 
 type Pin = WithEdges<Flex<gpio::Flex<'static>>, Sampled<'static, Port, 6, DEPTH>>;
-pub type Pins = Gpio<Pin, 14>;
+pub type Pins = Gpio<Pin, 14, 1024>;
 
 pub fn line(pin: Peri<'static, AnyPin>) -> Line<Pin> {
     let number = pin.pin();

@@ -70,7 +70,7 @@ impl Board {
     }
 }
 
-puce_embassy::resident_board!(Board);
+puce_embassy::resident_board!(Board, gpio);
 
 impl Board {
     fn new(p: Peripherals) -> Self {
