@@ -23,6 +23,9 @@ use crate::{Context, Error, Result, files, note, tools};
 /// A firmware for another machine says nothing at all. Starting takes a tenth of a second.
 const PATIENCE: Duration = Duration::from_secs(20);
 
+/// A line that is longer than this many bytes is passed on in parts.
+const LONGEST_LINE: usize = 1 << 16;
+
 /// How to emulate.
 #[derive(Default)]
 pub struct Options {
@@ -53,10 +56,17 @@ pub fn run(
 ) -> Result<Report> {
     let mut emulator = Emulator::start(firmware, machine, image, request, options)?;
     let mut instructions = 0;
+    // A line waits for its end, since the limit of time may come first.
+    let mut line = String::new();
     let outcome = loop {
         match emulator.next_event()? {
             Event::Started => {}
-            Event::Printed(text) => out.write_all(text.as_bytes())?,
+            Event::Printed(text) => {
+                line += &text;
+                if line.ends_with('\n') || line.len() > LONGEST_LINE {
+                    out.write_all(std::mem::take(&mut line).as_bytes())?;
+                }
+            }
             Event::Log(line) => note(format_args!("firmware: {line}")),
             Event::Busy(nanoseconds) => instructions = nanoseconds,
             Event::Refused(why) => {
@@ -67,6 +77,9 @@ pub fn run(
             Event::Faulted(fault) => break Outcome::Faulted(fault),
         }
     };
+    if outcome != Outcome::TimeUp {
+        out.write_all(line.as_bytes())?;
+    }
     Ok(Report { outcome, instructions })
 }
 

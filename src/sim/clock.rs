@@ -1,79 +1,86 @@
-//! Virtual time.
+//! How much virtual time a script's work takes, and how times are written.
 //!
-//! Time jumps over every wait, and computing is free, so runs are quick and repeat exactly. Two
-//! rules keep a script that never waits from freezing the clock: reading it over and over moves
-//! it ([`Clock::read`]), and so does using up a whole slice of fuel ([`Clock::end_busy_slice`]).
+//! Time jumps over every wait, and a little computing is free, so runs are quick and repeat
+//! exactly. Two rules keep a script that never waits from freezing the clock: reading it or an
+//! input over and over takes time, and so does using up a whole slice of fuel.
+
+use puce_vm::Status;
 
 /// The fuel of one slice.
 pub const SLICE_FUEL: u32 = 10_000;
 
-/// The most microseconds that pass in one slice. One unit of fuel a microsecond is about the pace
-/// of a small chip.
-const SLICE_TIME: u64 = SLICE_FUEL as u64;
+/// The microseconds of a slice of computing. One unit of fuel a microsecond is about the pace of a
+/// small chip.
+pub const SLICE_TIME: u64 = SLICE_FUEL as u64;
 
-/// The readings between two waits that take no time.
-const FREE_READINGS: u32 = 1_000;
+/// The fuel around a reading that counts as polling, and not as computing.
+pub const POLL_FUEL: u32 = 100;
+
+/// The readings after a wait that take no time.
+const FREE_READINGS: u64 = 1_000;
+
+/// The same after a polled input has changed, so that a script can note when.
+const FREE_AFTER_ANSWER: u64 = 16;
 
 /// The most microseconds between two readings of a busy-wait.
 const LONGEST_STEP: u64 = 100;
 
-/// Microseconds since the start of a simulation.
+/// What the readings of one script cost.
 #[derive(Debug, Default)]
-pub struct Clock {
-    now: u64,
-    readings: u32,
+pub struct Pace {
+    /// All that it has made.
+    pub readings: u64,
+    /// Those that count against the free ones.
+    spent: u64,
     /// When something last happened. The longer ago, the faster a busy-wait goes.
     quiet_since: u64,
-    slice_start: u64,
-    /// A busy script cannot move the clock past this, since something else happens then.
-    horizon: u64,
+    /// The time of the last reading.
+    debt: u64,
 }
 
-impl Clock {
-    /// The time, for the simulator's own use.
-    pub fn now(&self) -> u64 {
-        self.now
+impl Pace {
+    /// Counts a reading, and gives its microseconds. A busy-wait ends at most 1 µs or 0.1% late.
+    pub fn reading(&mut self, now: u64) -> u64 {
+        self.readings += 1;
+        self.spent += 1;
+        let step = ((now - self.quiet_since) / 1_000).clamp(1, LONGEST_STEP);
+        self.debt = if self.spent > FREE_READINGS { step } else { 0 };
+        self.debt
     }
 
-    /// The time, for a script. A busy-wait ends at most 1 µs or 0.1% late.
-    pub fn read(&mut self) -> u64 {
-        if self.readings < FREE_READINGS {
-            self.readings += 1;
-        } else {
-            let step = ((self.now - self.quiet_since) / 1_000).clamp(1, LONGEST_STEP);
-            self.now = self.now.max(self.horizon.min(self.now + step));
-        }
-        self.now
+    /// The time of the last reading, once, unless it was free.
+    pub fn take_debt(&mut self) -> Option<u64> {
+        Some(std::mem::take(&mut self.debt)).filter(|&micros| micros > 0)
     }
 
-    /// Notes that an input or an output changed.
-    pub fn note_activity(&mut self) {
-        self.quiet_since = self.now;
+    /// Notes that something was printed or changed.
+    pub fn note_activity(&mut self, now: u64) {
+        self.quiet_since = now;
     }
 
-    /// Lets a bus transfer take its time.
-    pub fn spend(&mut self, micros: u64) {
-        self.now += micros;
+    /// Notes that a polled input has changed.
+    pub fn note_answer(&mut self, now: u64) {
+        self.spent = self.spent.min(FREE_READINGS - FREE_AFTER_ANSWER);
+        self.note_activity(now);
     }
 
-    /// Jumps ahead, because every script is waiting.
-    pub fn skip_to(&mut self, time: u64) {
-        self.now = self.now.max(time);
-        self.readings = 0;
-        self.note_activity();
+    /// Notes a wait.
+    pub fn rest(&mut self, now: u64) {
+        *self = Self { readings: self.readings, quiet_since: now, ..Self::default() };
     }
+}
 
-    /// Begins a slice of a script that must not run past `next_event`.
-    pub fn begin_slice(&mut self, next_event: u64) {
-        self.slice_start = self.now;
-        self.horizon = next_event.min(self.now + SLICE_TIME);
-    }
+/// The microseconds still to pass for a whole slice, in which these have passed already.
+pub fn computing_time(passed: u64, readings: u64) -> u64 {
+    SLICE_TIME.saturating_sub(passed.max(readings * u64::from(POLL_FUEL)))
+}
 
-    /// Ends a slice that used all its fuel.
-    pub fn end_busy_slice(&mut self) {
-        if self.now == self.slice_start {
-            self.now = self.now.max(self.horizon);
-        }
+/// When a script with this status next has something to do by itself. 0 is at once.
+pub fn wake_time(status: Status) -> u64 {
+    match status {
+        Status::OutOfFuel => 0,
+        Status::Asleep { until } | Status::Waiting { until: Some(until) } => until,
+        Status::Waiting { until: None } | Status::Finished | Status::Faulted(_) => u64::MAX,
     }
 }
 

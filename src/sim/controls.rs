@@ -6,6 +6,7 @@ use puce_hal::uart::Parity;
 use puce_vm::{FaultKind, Wait};
 
 use super::signal::{Signal, Value};
+use super::timeline;
 use super::world::{BUSES, Registers, Shared};
 
 /// How bytes are sent to a port that the script has not opened yet.
@@ -16,6 +17,13 @@ pub struct Controls(pub Shared);
 impl Controls {
     fn index(&self, kind: fn(u8) -> Signal, number: i32) -> Result<usize, FaultKind> {
         self.0.borrow().wired(kind, number).map(usize::from)
+    }
+
+    /// Lets a scenario that polls the script's outputs take time.
+    fn look(&self) {
+        if self.0.borrow().in_scenario {
+            timeline::reading(&self.0, None);
+        }
     }
 
     /// The key of an I2C device.
@@ -45,6 +53,7 @@ impl Controls {
 
     /// Whether a pin is high, whatever drives it.
     fn pin(&mut self, pin: i32) -> Result<bool, FaultKind> {
+        self.look();
         Ok(self.0.borrow().pins[self.index(Signal::Pin, pin)?].level())
     }
 
@@ -56,6 +65,7 @@ impl Controls {
             return Err(FaultKind::BadArgument);
         }
         if world.adc[usize::from(channel)].replace(value) != Some(value) {
+            world.note_changed(Signal::Adc(channel));
             world.record(Signal::Adc(channel), Value::Fraction(value));
         }
         Ok(())
@@ -63,6 +73,7 @@ impl Controls {
 
     /// The duty cycle of a PWM channel.
     fn pwm(&mut self, channel: i32) -> Result<f32, FaultKind> {
+        self.look();
         Ok(self.0.borrow().pwm[self.index(Signal::Pwm, channel)?].unwrap_or(0.0))
     }
 
@@ -74,12 +85,9 @@ impl Controls {
         data: &[u8],
     ) -> Poll<Result<(), FaultKind>> {
         let mut world = self.0.borrow_mut();
-        // While the call waits, the bytes that have begun are counted above the port's number.
-        let kept = port;
-        let begun = if wait.is_first() { 0 } else { *kept / BUSES as i32 };
-        let port = world.wired(Signal::UartRx, *kept - begun * BUSES as i32)?;
-        let begun = begun as usize;
-        let (baud, parity) = world.uarts[usize::from(port)].format.unwrap_or(DEFAULT_FORMAT);
+        // While the call waits, its port's number is raised once the bytes are on their way.
+        let is_sending = !wait.is_first() && *port >= BUSES as i32;
+        let number = world.wired(Signal::UartRx, *port - i32::from(is_sending) * BUSES as i32)?;
         if data.is_empty() {
             return Poll::Ready(Ok(()));
         }
@@ -88,27 +96,29 @@ impl Controls {
         if wait.now() < due {
             return wait.retry_at(due);
         }
-        // The newest byte ends now.
-        match begun.checked_sub(1) {
-            Some(newest) => {
-                world.uarts[usize::from(port)].inbox.push(data[newest]);
-                world.stirred = true;
-            }
-            None => world
-                .record(Signal::UartRx(port), Value::Serial { bytes: data.into(), baud, parity }),
-        }
-        if begun == data.len() {
+        if is_sending {
             return Poll::Ready(Ok(()));
         }
-        *kept += BUSES as i32;
-        wait.retry_at(due + parity.wire_time(baud, begun + 1) - parity.wire_time(baud, begun))
+        // The bytes keep to their own times, even if another task has held this one up.
+        let uart = &mut world.uarts[usize::from(number)];
+        let (baud, parity) = uart.format.unwrap_or(DEFAULT_FORMAT);
+        let start = due.max(uart.incoming_until);
+        let arrival = |count| start.saturating_add(parity.wire_time(baud, count));
+        uart.incoming.extend((1..).map(arrival).zip(data.iter().copied()));
+        uart.incoming_until = arrival(data.len());
+        let value = Value::Serial { bytes: data.into(), baud, parity };
+        world.record_at(start, Signal::UartRx(number), value);
+        world.deliver_bytes();
+        *port += BUSES as i32;
+        wait.retry_at(arrival(data.len()))
     }
 
     /// Takes the bytes that the script's port has sent so far, as many as fit. Gives their number.
     fn uart_received(&mut self, port: i32, into: &mut [u8]) -> Result<i32, FaultKind> {
         let port = self.index(Signal::UartTx, port)?;
+        self.look();
         let mut world = self.0.borrow_mut();
-        let now = world.clock.now();
+        let now = world.now;
         world.uarts[port].outbox.take(now, into)
     }
 
@@ -135,6 +145,7 @@ impl Controls {
         first: i32,
         into: &mut [u8],
     ) -> Result<(), FaultKind> {
+        self.look();
         let world = self.0.borrow();
         let device = world.i2c.get(&self.place(bus, address)?).ok_or(FaultKind::NoAnswer)?;
         into.copy_from_slice(&device.bytes[span(first, into.len())?]);
@@ -157,6 +168,9 @@ impl Controls {
     /// Takes the bytes that an SPI device has been sent so far, as many as fit. Gives their number.
     fn spi_received(&mut self, device: i32, into: &mut [u8]) -> Result<i32, FaultKind> {
         let device = self.index(Signal::Spi, device)?;
-        self.0.borrow_mut().spi[device].outbox.take(u64::MAX, into)
+        self.look();
+        let mut world = self.0.borrow_mut();
+        let now = world.now;
+        world.spi[device].outbox.take(now, into)
     }
 }

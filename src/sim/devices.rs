@@ -1,6 +1,7 @@
 //! Simulated devices, behind the same traits as a real chip's.
 
-use embedded_hal::i2c;
+use std::cell::RefMut;
+
 use embedded_storage::nor_flash::{self, NorFlash, NorFlashErrorKind, ReadNorFlash};
 use puce_hal::adc::Converter;
 use puce_hal::pin::{Captured, EdgeCapture, Mode, Pin};
@@ -8,8 +9,10 @@ use puce_hal::pwm::Duty;
 use puce_hal::queue::Overrun;
 use puce_hal::uart::{Parity, Port};
 use puce_vm::FaultKind;
+use rand_pcg::rand_core::RngCore;
 
-use super::signal::{Phase, Signal, Value};
+use super::signal::{Signal, Value};
+use super::timeline;
 use super::world::Shared;
 
 /// A pin, a channel or a bus of the simulated chip. Which of them depends on the trait in use.
@@ -19,7 +22,7 @@ pub struct Device {
 }
 
 impl Device {
-    fn index(&self) -> usize {
+    pub fn index(&self) -> usize {
         self.number.into()
     }
 }
@@ -37,6 +40,7 @@ impl Pin for Device {
     }
 
     fn read(&mut self) -> Result<bool, FaultKind> {
+        timeline::reading(&self.world, Some(Signal::Pin(self.number)));
         Ok(self.world.borrow().pins[self.index()].level())
     }
 
@@ -48,11 +52,18 @@ impl Pin for Device {
 
 impl EdgeCapture for Device {
     fn start(&mut self, _: u64) {
-        self.world.borrow().pins[self.index()].edges.clear();
+        self.world.borrow_mut().pins[self.index()].edges.get_or_insert_default().clear();
     }
 
     fn next_edge(&mut self) -> Result<Option<Captured>, Overrun> {
-        self.world.borrow().pins[self.index()].edges.pop()
+        let mut world = self.world.borrow_mut();
+        world.note_polled(Signal::Pin(self.number));
+        world.pins[self.index()].edges.as_ref().map_or(Ok(None), |edges| edges.pop())
+    }
+
+    fn recall(&mut self, count: usize) -> Result<Option<Captured>, Overrun> {
+        let world = self.world.borrow();
+        world.pins[self.index()].edges.as_ref().map_or(Ok(None), |edges| edges.recall(count))
     }
 }
 
@@ -72,8 +83,9 @@ impl Converter for Device {
     const FULL_SCALE: u16 = 60_000;
 
     fn sample(&mut self, channel: usize) -> Result<u16, FaultKind> {
+        let input = Signal::Adc(self.world.borrow().wired(Signal::Adc, channel)?);
+        timeline::reading(&self.world, Some(input));
         let world = self.world.borrow();
-        world.wired(Signal::Adc, channel)?;
         Ok((world.adc[channel].unwrap_or(0.0) * f32::from(Self::FULL_SCALE)).round() as u16)
     }
 }
@@ -87,14 +99,16 @@ impl Port for Device {
     }
 
     fn receive(&mut self) -> Result<Option<u8>, FaultKind> {
-        let uart = &self.world.borrow().uarts[self.index()];
+        let mut world = self.world.borrow_mut();
+        world.note_polled(Signal::UartRx(self.number));
+        let uart = &world.uarts[self.index()];
         // What a test sends before the port is open is kept for it.
         if uart.format.is_some() { Ok(uart.inbox.pop()?) } else { Ok(None) }
     }
 
     fn send(&mut self, data: &[u8]) -> Result<usize, FaultKind> {
         let mut world = self.world.borrow_mut();
-        let now = world.clock.now();
+        let now = world.now;
         let uart = &mut world.uarts[self.index()];
         let (baud, parity) = uart.format.ok_or(FaultKind::NotConfigured)?;
         for (count, &byte) in (1..).zip(data) {
@@ -112,72 +126,34 @@ impl Port for Device {
     }
 }
 
-impl puce_hal::i2c::Bus for Device {
-    fn transact(
-        &mut self,
-        address: u8,
-        operations: &mut [i2c::Operation],
-    ) -> Result<(), FaultKind> {
-        let mut world = self.world.borrow_mut();
-        let signal = Signal::I2c(world.wired(Signal::I2c, self.number)?);
-        let Some(device) = world.i2c.get_mut(&(self.number, address)) else {
-            let read = matches!(operations, [i2c::Operation::Read(_), ..]);
-            let phases = vec![Phase { read, bytes: Vec::new() }];
-            world.transfer(signal, Value::I2c { address, answered: false, phases });
-            return Err(FaultKind::NoAnswer);
-        };
-        let phases = operations.iter_mut().map(|operation| match operation {
-            i2c::Operation::Write(bytes) => {
-                if let [register, values @ ..] = bytes {
-                    device.pointer = *register;
-                    values.iter().for_each(|&value| *device.next() = value);
-                }
-                Phase { read: false, bytes: bytes.to_vec() }
-            }
-            i2c::Operation::Read(bytes) => {
-                bytes.fill_with(|| *device.next());
-                Phase { read: true, bytes: bytes.to_vec() }
-            }
-        });
-        let phases = phases.collect();
-        world.transfer(signal, Value::I2c { address, answered: true, phases });
-        Ok(())
-    }
-}
-
-impl Device {
-    /// One SPI transfer. A device with nothing to say leaves its line high.
-    fn exchange(&mut self, sent: &[u8]) -> Result<Vec<u8>, FaultKind> {
-        let mut world = self.world.borrow_mut();
-        let signal = Signal::Spi(world.wired(Signal::Spi, self.number)?);
-        let now = world.clock.now();
-        let device = &mut world.spi[self.index()];
-        sent.iter().for_each(|&byte| device.outbox.push(now, byte));
-        let received: Vec<_> =
-            sent.iter().map(|_| device.replies.pop_front().unwrap_or(0xFF)).collect();
-        world.transfer(signal, Value::Spi { sent: sent.into(), received: received.clone() });
-        Ok(received)
-    }
-}
-
-impl puce_hal::spi::Device for Device {
-    fn send(&mut self, data: &[u8]) -> Result<(), FaultKind> {
-        self.exchange(data).map(drop)
+impl RngCore for Device {
+    fn next_u32(&mut self) -> u32 {
+        self.world.borrow_mut().random.next_u32()
     }
 
-    fn swap(&mut self, data: &mut [u8]) -> Result<(), FaultKind> {
-        self.exchange(data).map(|received| data.copy_from_slice(&received))
+    fn next_u64(&mut self) -> u64 {
+        self.world.borrow_mut().random.next_u64()
+    }
+
+    fn fill_bytes(&mut self, bytes: &mut [u8]) {
+        self.world.borrow_mut().random.fill_bytes(bytes);
     }
 }
 
 /// NOR flash in memory, blank at first.
-pub struct Flash(Vec<u8>);
+pub struct Flash(pub Shared);
 
 impl Flash {
     pub const SIZE: u32 = 16 * 1024;
 
-    pub fn blank() -> Self {
-        Self(vec![0xFF; Self::SIZE as usize])
+    /// The bytes from this offset on.
+    fn bytes(&self, offset: u32) -> RefMut<'_, [u8]> {
+        RefMut::map(self.0.borrow_mut(), |world| {
+            if world.flash.is_empty() {
+                world.flash = vec![0xFF; Self::SIZE as usize];
+            }
+            &mut world.flash[offset as usize..]
+        })
     }
 }
 
@@ -190,12 +166,12 @@ impl ReadNorFlash for Flash {
 
     fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Result<(), Self::Error> {
         nor_flash::check_read(self, offset, bytes.len())?;
-        bytes.copy_from_slice(&self.0[offset as usize..][..bytes.len()]);
+        bytes.copy_from_slice(&self.bytes(offset)[..bytes.len()]);
         Ok(())
     }
 
     fn capacity(&self) -> usize {
-        self.0.len()
+        Self::SIZE as usize
     }
 }
 
@@ -205,13 +181,13 @@ impl NorFlash for Flash {
 
     fn erase(&mut self, from: u32, to: u32) -> Result<(), Self::Error> {
         nor_flash::check_erase(self, from, to)?;
-        self.0[from as usize..to as usize].fill(0xFF);
+        self.bytes(from)[..(to - from) as usize].fill(0xFF);
         Ok(())
     }
 
     fn write(&mut self, offset: u32, bytes: &[u8]) -> Result<(), Self::Error> {
         nor_flash::check_write(self, offset, bytes.len())?;
-        self.0[offset as usize..].iter_mut().zip(bytes).for_each(|(cell, byte)| *cell &= byte);
+        self.bytes(offset).iter_mut().zip(bytes).for_each(|(cell, byte)| *cell &= byte);
         Ok(())
     }
 }

@@ -1,13 +1,16 @@
 //! The simulator: the real VM and hardware modules, over simulated devices and virtual time.
 
+mod buses;
 mod clock;
 mod controls;
 mod devices;
 mod plot;
 mod run;
+mod scenario;
 mod session;
 mod signal;
 mod simulator;
+mod timeline;
 mod trace;
 mod view;
 mod waveform;
@@ -17,6 +20,7 @@ mod world;
 use std::path::PathBuf;
 
 pub use run::{load, run, wiring};
+pub use scenario::Scenario;
 pub use session::{Ending, Engine, Session};
 pub use simulator::Simulator;
 pub use world::Wiring;
@@ -73,7 +77,7 @@ impl Options {
         }
         if let Some((path, trace)) = self.trace.as_ref().zip(session.trace.as_ref()) {
             let mut text = Vec::new();
-            waveform::write(trace, end, &mut text)?;
+            waveform::write(trace, end, !session.is_over(), &mut text)?;
             files::write(path, &text)?;
         }
         if let Some((path, trace)) = self.plot.as_ref().zip(session.trace.as_ref()) {

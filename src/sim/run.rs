@@ -9,7 +9,7 @@ use puce_compiler::Level;
 use puce_vm::{Firmware, LoadError, Vm};
 use signal_hook::consts::SIGINT;
 
-use super::{Ending, Engine, Options, Simulator, Wiring, clock, trace};
+use super::{Ending, Engine, Options, Scenario, Simulator, Wiring, clock, trace};
 use crate::run::{Outcome, Request};
 use crate::script::{MessageFormat, Script, Source, Target};
 use crate::{Context, Error, Result};
@@ -27,9 +27,8 @@ pub fn run(
 ) -> Result<Outcome> {
     let scenario = options.scenario.as_deref();
     let scenario = scenario.map(|it| compile_scenario(it, options.message_format)).transpose()?;
-    let (mut ram, mut scenario_ram) = (Vec::new(), Vec::new());
+    let mut ram = Vec::new();
     let mut vm = load(script, &mut ram)?;
-    let mut scenario_vm = scenario.as_ref().map(|it| load(it, &mut scenario_ram)).transpose()?;
 
     options.check_outputs()?;
     // Ctrl-C is how an endless script ends, and must not cost its trace.
@@ -41,7 +40,11 @@ pub fn run(
     let mut session = options.session(wiring(&script.target));
     session.engine = engine.map(|engine| engine as Engine<'_>);
     session.interrupt = Some(&interrupt);
-    let ending = session.play(&mut vm, scenario_vm.as_mut(), request, out);
+    let beside = scenario.as_ref().map(|it| {
+        let loaded = Scenario::new(it.image.clone(), lent_ram(it)?, &session.simulator);
+        loaded.map_err(|error| it.load_error(error))
+    });
+    let ending = session.play(&mut vm, beside.transpose()?, request, out);
     let main = script.debug.as_ref().and_then(|debug| debug.sources.files().next());
     let title = main.and_then(|(_, file)| Path::new(file.name()).file_name());
     options.finish(&session, &title.unwrap_or_default().to_string_lossy())?;
@@ -63,8 +66,7 @@ pub fn run(
 
 /// Links a script to the simulator, and lends it as much of `ram` as its target has.
 pub fn load<'a>(script: &'a Script, ram: &'a mut Vec<u32>) -> Result<Vm<'a, Simulator>> {
-    let bytes = script.target.ram.map_or(script.ram()? + SPARE_RAM, |bytes| bytes as usize);
-    *ram = vec![0; bytes / 4];
+    *ram = vec![0; lent_ram(script)? / 4];
     Vm::load(&script.image, ram, Simulator::FUNCTIONS).map_err(|error| match error {
         LoadError::MissingFunction(_) if script.target.firmware.is_some() => {
             let simulated = Script { target: Target::stock(None), ..script.clone() };
@@ -72,6 +74,10 @@ pub fn load<'a>(script: &'a Script, ram: &'a mut Vec<u32>) -> Result<Vm<'a, Simu
         }
         _ => script.load_error(error),
     })
+}
+
+fn lent_ram(script: &Script) -> Result<usize> {
+    Ok(script.target.ram.map_or(script.ram()? + SPARE_RAM, |bytes| bytes as usize))
 }
 
 /// The devices that a target has. Of someone's own firmware only the functions are known.

@@ -1,4 +1,4 @@
-//! The run loop: gives a script and its scenario their turns, and moves virtual time on.
+//! The run loop: gives a script its slices, waits between them, and passes on what happens.
 
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use puce_vm::{Firmware, StartError, Status, Vm};
 
-use super::Simulator;
-use super::clock::SLICE_FUEL;
+use super::clock::{self, POLL_FUEL, SLICE_FUEL};
 use super::trace::Trace;
 use super::view::View;
 use super::world::{Output, Wiring};
+use super::{Scenario, Simulator, timeline};
 use crate::run::{Fault, Outcome, Request};
 use crate::{Error, Result, note};
 
@@ -19,6 +19,13 @@ pub type Engine<'a> = &'a mut dyn FnMut(&mut Vm<'_, Simulator>, &mut Simulator, 
 
 /// In real time, the longest wait between two looks at the flag that stops a run.
 const LONGEST_NAP: u64 = 50_000;
+
+/// A script's durations are signed, so its clock ends here.
+const END_OF_TIME: u64 = i64::MAX as u64;
+
+/// Beside a scenario, the most fuel between two reports, since one transfer can outlast any
+/// number of the scenario's events.
+const SCENARIO_STRIDE: u32 = 100;
 
 /// What a slice that ends in a wait counts for in [`Session::patience`], in units of fuel.
 const WAKE_EFFORT: u64 = 100;
@@ -50,15 +57,6 @@ pub struct Session<'a> {
     paced_from: Option<(Instant, u64)>,
     pub(super) view: Option<View>,
     pub(super) trace: Option<Trace>,
-}
-
-/// When a script next has something to do, or `None` if that is at once.
-fn wake_time(status: Status) -> Option<u64> {
-    match status {
-        Status::OutOfFuel => None,
-        Status::Asleep { until } | Status::Waiting { until: Some(until) } => Some(until),
-        _ => Some(u64::MAX),
-    }
 }
 
 fn fault(vm: &Vm<'_, Simulator>, status: Status) -> Option<Fault> {
@@ -96,116 +94,183 @@ impl Session<'_> {
     pub fn play(
         &mut self,
         script: &mut Vm<'_, Simulator>,
-        mut scenario: Option<&mut Vm<'_, Simulator>>,
+        scenario: Option<Scenario>,
         request: &Request,
         out: &mut dyn Write,
     ) -> Result<Ending> {
         let micros = |limit: Duration| limit.as_micros().try_into().unwrap_or(u64::MAX);
-        // A script's durations are signed.
-        let limit = request.limit.map_or(u64::MAX, micros).min(i64::MAX as u64);
-        let mut call = request.call.as_ref();
-        let mut script_wake = Some(self.simulator.time());
-        loop {
-            let mut scenario_wake = Some(u64::MAX);
-            if let Some(scenario) = scenario.as_deref_mut() {
-                let next_event = script_wake.unwrap_or(u64::MAX).min(limit);
-                let status = self.slice(scenario, false, request.fuel, next_event, out)?;
-                if let Some(fault) = fault(scenario, status) {
-                    return Ok(Ending::Scenario(fault));
-                }
-                scenario_wake = wake_time(status);
-            }
+        let mut world = self.simulator.world.borrow_mut();
+        world.limit = request.limit.map_or(u64::MAX, micros).min(END_OF_TIME);
+        world.scenario = scenario.map(Box::new);
+        drop(world);
+        let ending = self.take_turns(script, request, out);
+        // It holds the world too, so neither would ever be dropped.
+        let scenario = self.simulator.world.borrow_mut().scenario.take();
+        let ending = ending?;
+        self.simulator.end_line();
+        self.report(out)?;
+        Ok(scenario.and_then(|it| it.inspect(fault)).map_or(ending, Ending::Scenario))
+    }
 
-            self.simulator.world.borrow_mut().stirred = false;
-            let next_event = scenario_wake.unwrap_or(u64::MAX).min(limit);
-            let status = self.slice(script, true, request.fuel, next_event, out)?;
-            script_wake = wake_time(status);
+    /// Whether the run has reached its limit of time.
+    pub(super) fn is_over(&self) -> bool {
+        self.simulator.world.borrow().is_over()
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
+
+    fn take_turns(
+        &mut self,
+        script: &mut Vm<'_, Simulator>,
+        request: &Request,
+        out: &mut dyn Write,
+    ) -> Result<Ending> {
+        let mut call = request.call.as_ref();
+        let mut status = Status::OutOfFuel;
+        loop {
+            if let Some(ending) = self.wait(status, out)? {
+                return Ok(ending);
+            }
+            status = self.slice(script, request.fuel, out)?;
             let ended = match request.call {
                 Some(_) => call.is_none(),
-                None => status == Status::Finished,
+                None => status == Status::Finished && !self.is_over(),
             };
             // A call that has returned is not undone by what its tasks did after it.
             if let Some(cells) = script.result().filter(|_| ended) {
                 return Ok(Ending::Script(Outcome::Finished(cells.into())));
             }
+            if self.is_over() {
+                return Ok(Ending::Script(Outcome::TimeUp));
+            }
             if let Some(fault) = fault(script, status) {
                 self.simulator.stop();
-                self.report(out)?;
                 return Ok(Ending::Script(Outcome::Faulted(fault)));
             }
             if let Some(entry) = call {
                 match script.start(entry.hash, &entry.cells) {
-                    Ok(()) => (call, script_wake) = (None, None),
+                    Ok(()) => (call, status) = (None, Status::OutOfFuel),
                     Err(StartError::Busy) => {}
                     Err(error) => return Err(Error::refused(error)),
                 }
             }
-
-            if self.interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
-                return Ok(Ending::Interrupted);
-            }
-            if self.patience == 0 || self.trace.as_ref().is_some_and(Trace::is_full) {
-                return Ok(Ending::Exhausted);
-            }
-            let stirred = self.simulator.world.borrow().stirred;
-            if let Some(wake) = script_wake.min(scenario_wake).filter(|_| !stirred) {
-                self.skip_to(wake.min(limit));
-            }
-            self.keep_pace();
-            if self.simulator.time() >= limit {
-                return Ok(Ending::Script(Outcome::TimeUp));
-            }
         }
     }
 
-    /// Gives a VM one slice, in portions of `fuel`.
+    /// Lets time pass until a script with this status has something to do, or the run ends.
+    fn wait(&mut self, status: Status, out: &mut dyn Write) -> Result<Option<Ending>> {
+        let (shared, start) = (self.simulator.world.clone(), self.simulator.time());
+        let wake = || match status {
+            Status::Waiting { .. } if shared.borrow().input_changed => 0,
+            _ => clock::wake_time(status),
+        };
+        loop {
+            let world = shared.borrow();
+            let until = match self.paced_from {
+                Some(_) => wake().min(world.now + LONGEST_NAP),
+                // Nothing will ever happen. The clock stays, for the next script on this chip.
+                None if wake().min(world.next_outside()).min(world.limit) >= END_OF_TIME => {
+                    return Ok(Some(Ending::Script(Outcome::TimeUp)));
+                }
+                None => wake(),
+            };
+            drop(world);
+            timeline::step(&shared, until);
+            self.report(out)?;
+            if self.is_interrupted() {
+                return Ok(Some(Ending::Interrupted));
+            }
+            if self.patience == 0 || self.trace.as_ref().is_some_and(Trace::is_full) {
+                return Ok(Some(Ending::Exhausted));
+            }
+            if self.is_over() {
+                return Ok(Some(Ending::Script(Outcome::TimeUp)));
+            }
+            if self.simulator.time() >= wake() {
+                break;
+            }
+        }
+        let world = &mut *shared.borrow_mut();
+        world.input_changed = false;
+        // A wait of no time is part of a polling loop, which must go on moving the clock.
+        if world.now > start {
+            world.script_pace.rest(world.now);
+            world.polled.clear();
+        }
+        Ok(None)
+    }
+
+    /// Gives the script one slice, and lets its computing take time if it uses all of it.
     fn slice(
         &mut self,
-        vm: &mut Vm<'_, Simulator>,
-        is_script: bool,
+        script: &mut Vm<'_, Simulator>,
         fuel: u32,
-        next_event: u64,
         out: &mut dyn Write,
     ) -> Result<Status> {
-        self.simulator.world.borrow_mut().clock.begin_slice(next_event);
-        let (mut left, mut status) = (SLICE_FUEL, Status::OutOfFuel);
-        while left > 0 && status == Status::OutOfFuel {
-            let portion = fuel.clamp(1, left);
-            left -= portion;
-            status = match self.engine.as_mut().filter(|_| is_script) {
-                Some(engine) => engine(vm, &mut self.simulator, portion),
-                None => vm.run(&mut self.simulator, portion),
-            };
+        let shared = self.simulator.world.clone();
+        let readings = || shared.borrow().script_pace.readings;
+        let (start, at_start) = (self.simulator.time(), readings());
+        let mut status = self.spend(script, SLICE_FUEL - POLL_FUEL, fuel, out)?;
+        if status == Status::OutOfFuel {
+            let near_end = readings();
+            status = self.spend(script, POLL_FUEL, fuel, out)?;
+            // The time must not land in the middle of a busy-wait.
+            if status == Status::OutOfFuel && readings() == near_end {
+                let passed = self.simulator.time() - start;
+                timeline::compute(&shared, clock::computing_time(passed, near_end - at_start));
+            }
         }
-        let busy = status == Status::OutOfFuel;
-        if busy {
-            self.simulator.world.borrow_mut().clock.end_busy_slice();
-        }
-        let effort = if busy { SLICE_FUEL.into() } else { WAKE_EFFORT };
+        let effort = if status == Status::OutOfFuel { SLICE_FUEL.into() } else { WAKE_EFFORT };
         self.patience = self.patience.saturating_sub(effort);
-        self.report(out)?;
         Ok(status)
     }
 
-    fn skip_to(&mut self, time: u64) {
-        let step = if self.paced_from.is_some() { LONGEST_NAP } else { u64::MAX };
-        let time = time.min(self.simulator.time().saturating_add(step));
-        self.simulator.world.borrow_mut().clock.skip_to(time);
+    /// Runs the script for at most `total` fuel, in portions of at most `fuel`.
+    fn spend(
+        &mut self,
+        script: &mut Vm<'_, Simulator>,
+        total: u32,
+        fuel: u32,
+        out: &mut dyn Write,
+    ) -> Result<Status> {
+        let stride = match (self.paced_from, &self.simulator.world.borrow().scenario) {
+            (Some(_), _) => 1,
+            (None, Some(_)) => SCENARIO_STRIDE,
+            (None, None) => total,
+        };
+        let (mut left, mut status) = (total, Status::OutOfFuel);
+        while left > 0 && status == Status::OutOfFuel {
+            let portion = fuel.clamp(1, left.min(stride));
+            left -= portion;
+            status = match &mut self.engine {
+                Some(engine) => engine(script, &mut self.simulator, portion),
+                None => script.run(&mut self.simulator, portion),
+            };
+            self.report(out)?;
+            if self.is_interrupted() {
+                break;
+            }
+        }
+        Ok(status)
     }
 
-    fn keep_pace(&self) {
+    /// Passes on what has been printed and what has happened, in order, and never ahead of time.
+    fn report(&mut self, out: &mut dyn Write) -> Result {
+        let world = &mut *self.simulator.world.borrow_mut();
         if let Some((start, origin)) = self.paced_from {
-            let due = Duration::from_micros(self.simulator.time() - origin);
+            let due = Duration::from_micros(world.now - origin);
             std::thread::sleep(due.saturating_sub(start.elapsed()));
         }
-    }
-
-    /// Passes on what has been printed and what has happened, in order.
-    fn report(&mut self, out: &mut dyn Write) -> Result {
-        for output in self.simulator.world.borrow_mut().log.drain(..) {
+        if world.log.is_empty() {
+            return Ok(());
+        }
+        for output in world.log.drain(..) {
             match output {
                 Output::Text(text) => out.write_all(text.as_bytes())?,
-                Output::Event(event) => {
+                Output::Event(mut event) => {
+                    event.value.truncate(world.limit.saturating_sub(event.at));
                     if let Some(line) = self.view.as_mut().and_then(|view| view.line(&event)) {
                         out.flush()?;
                         note(line);

@@ -7,6 +7,12 @@ use puce_hal::uart::Parity;
 /// The microseconds of one I2C bit: 100 kHz.
 pub const I2C_BIT: u64 = 10;
 
+/// The microseconds of a byte and its acknowledge.
+pub const I2C_BYTE: u64 = 9 * I2C_BIT;
+
+/// The microseconds of a start condition and an address.
+pub const I2C_ADDRESS: u64 = I2C_BIT + I2C_BYTE;
+
 /// The microseconds of one SPI bit: 500 kHz.
 pub const SPI_BIT: u64 = 2;
 
@@ -81,11 +87,39 @@ impl Value {
             Self::Level(_) | Self::Fraction(_) => 0,
             Self::Serial { bytes, baud, parity } => parity.wire_time(*baud, bytes.len()),
             Self::I2c { phases, .. } => {
-                // Each phase has a start and an address; each byte has its acknowledge; one stop.
-                let bits = phases.iter().map(|phase| 1 + 9 * (1 + phase.bytes.len() as u64));
-                (bits.sum::<u64>() + 1) * I2C_BIT
+                // The last bit is the stop condition.
+                phases.len() as u64 * I2C_ADDRESS + self.size() as u64 * I2C_BYTE + I2C_BIT
             }
             Self::Spi { sent, .. } => (8 * sent.len() as u64 + 1) * SPI_BIT,
+        }
+    }
+
+    /// Drops the bytes of traffic that do not begin within this many microseconds.
+    pub fn truncate(&mut self, micros: u64) {
+        if self.duration() <= micros {
+            return;
+        }
+        match self {
+            Self::Level(_) | Self::Fraction(_) => {}
+            Self::Serial { bytes, baud, parity } => {
+                let begun = (0..bytes.len()).take_while(|&n| parity.wire_time(*baud, n) < micros);
+                bytes.truncate(begun.count());
+            }
+            Self::I2c { phases, .. } => {
+                let mut left = micros;
+                phases.retain_mut(|phase| {
+                    let has_begun = left > 0;
+                    left = left.saturating_sub(I2C_ADDRESS);
+                    phase.bytes.truncate(left.div_ceil(I2C_BYTE) as usize);
+                    left = left.saturating_sub(I2C_BYTE * phase.bytes.len() as u64);
+                    has_begun
+                });
+            }
+            Self::Spi { sent, received } => {
+                let begun = micros.saturating_sub(SPI_BIT / 2).div_ceil(8 * SPI_BIT) as usize;
+                sent.truncate(begun);
+                received.truncate(begun);
+            }
         }
     }
 

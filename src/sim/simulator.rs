@@ -14,34 +14,42 @@ use puce_hal::spi::Spi;
 use puce_hal::uart::Uart;
 use puce_vm::print::Printed;
 use puce_vm::{Firmware, Host};
-use rand_pcg::Pcg32;
 
 use super::controls::Controls;
 use super::devices::{Device, Flash};
-use super::world::{BUSES, CHANNELS, Output, PINS, Shared, Wiring, World};
+use super::timeline;
+use super::world::{BUSES, CHANNELS, PINS, Shared, Wiring, World};
+
+/// The most pairs of a task and a pin that it has waited on.
+const WATCHERS: usize = 4096;
+
+/// A line that is longer than this many bytes is passed on in parts.
+const LONGEST_LINE: usize = 1 << 16;
 
 /// The host of scripts that run on the desktop.
 pub struct Simulator {
     pub(super) world: Shared,
-    gpio: Gpio<Device, PINS>,
+    /// The line being printed. Neither the other script nor the end of the run may split it.
+    line: String,
+    gpio: Gpio<Device, PINS, WATCHERS>,
     i2c: I2c<Device, BUSES>,
     spi: Spi<Device, BUSES>,
     uart: Uart<Device, BUSES>,
     adc: Adc<Device>,
     pwm: Pwm<Device, CHANNELS>,
-    random: Random<Pcg32>,
+    random: Random<Device>,
     settings: Settings<Flash>,
     controls: Controls,
 }
 
 #[puce_vm::firmware(modules(
-    gpio: Gpio<Device, PINS>,
+    gpio: Gpio<Device, PINS, WATCHERS>,
     i2c: I2c<Device, BUSES>,
     spi: Spi<Device, BUSES>,
     uart: Uart<Device, BUSES>,
     adc: Adc<Device>,
     pwm: Pwm<Device, CHANNELS>,
-    random: Random<Pcg32>,
+    random: Random<Device>,
     settings: Settings<Flash>,
     controls: Controls,
 ))]
@@ -50,7 +58,10 @@ impl Simulator {}
 impl Simulator {
     /// A chip with these devices, at time zero, with empty settings.
     pub fn new(wiring: &'static Wiring) -> Self {
-        let world = World::new(wiring);
+        Self::in_world(World::new(wiring))
+    }
+
+    pub(super) fn in_world(world: Shared) -> Self {
         let device = |number: usize| Device { world: world.clone(), number: number as u8 };
         let released = Mode::Input(Pull::Down);
         Self {
@@ -60,9 +71,9 @@ impl Simulator {
             uart: Uart::new(array::from_fn(device)),
             adc: Adc::new(device(0)),
             pwm: Pwm::new(array::from_fn(|n| Channel::new(device(n), 0.0))),
-            // Always the same seed, so that runs repeat.
-            random: Random::new(Pcg32::new(1, 1)),
-            settings: Settings::new(Flash::blank(), 0..Flash::SIZE).expect("whole sectors"),
+            random: Random::new(device(0)),
+            settings: Settings::new(Flash(world.clone()), 0..Flash::SIZE).expect("whole sectors"),
+            line: String::new(),
             controls: Controls(world.clone()),
             world,
         }
@@ -85,21 +96,32 @@ impl Simulator {
 
     /// The virtual time, in microseconds.
     pub fn time(&self) -> u64 {
-        self.world.borrow().clock.now()
+        self.world.borrow().now
+    }
+
+    /// Passes on what has been printed of a line.
+    pub(super) fn end_line(&mut self) {
+        self.world.borrow_mut().print(&self.line);
+        self.line.clear();
     }
 }
 
 impl Host for Simulator {
     fn now(&mut self) -> u64 {
-        self.world.borrow_mut().clock.read()
+        timeline::reading(&self.world, None);
+        let world = self.world.borrow();
+        // No wait may end at the limit.
+        world.now.min(world.limit.saturating_sub(1))
     }
 
     fn print(&mut self, item: Printed<'_>) {
-        let mut world = self.world.borrow_mut();
-        world.clock.note_activity();
-        match world.log.last_mut() {
-            Some(Output::Text(text)) => write!(text, "{item}").expect("a String takes any text"),
-            _ => world.log.push(Output::Text(item.to_string())),
+        write!(self.line, "{item}").expect("a String takes any text");
+        if self.line.ends_with('\n') || self.line.len() > LONGEST_LINE {
+            self.end_line();
         }
+    }
+
+    fn task_spawned(&mut self, task: u8) {
+        self.gpio.task_spawned(task);
     }
 }

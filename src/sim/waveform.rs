@@ -8,8 +8,8 @@ use vcd::{IdCode, SimulationCommand, TimescaleUnit, VarType, Writer};
 use super::trace::Trace;
 use super::wires::{Level, changes, wires};
 
-/// Writes what happened up to the time `end`.
-pub fn write(trace: &Trace, end: u64, out: &mut dyn Write) -> io::Result<()> {
+/// Writes what happened before the time `end`, and at that time if it is `inclusive`.
+pub fn write(trace: &Trace, end: u64, inclusive: bool, out: &mut dyn Write) -> io::Result<()> {
     let mut vcd = Writer::new(out);
     vcd.timescale(1, TimescaleUnit::US)?;
     vcd.add_module("puce")?;
@@ -37,7 +37,7 @@ pub fn write(trace: &Trace, end: u64, out: &mut dyn Write) -> io::Result<()> {
     let mut now = 0;
     for (at, variable, level) in lanes.into_iter().kmerge_by(|a, b| a.0 < b.0) {
         let (code, current) = &mut variables[variable];
-        if at > end || current.replace(level) == Some(level) {
+        if at >= end + u64::from(inclusive) || current.replace(level) == Some(level) {
             continue;
         }
         if at > now {

@@ -7,6 +7,7 @@ mod examples;
 mod modules;
 mod script_tests;
 mod simulator;
+mod timing;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -15,12 +15,39 @@ use puce_hal::uart::{Buffered, Parity, Port, Serial, Uart};
 use puce_vm::embed::Module;
 use puce_vm::{FaultKind, Wait};
 
-use crate::{ROOT, assert_has, puce_in};
+use crate::{Folder, ROOT, assert_has, puce_in};
 
 #[test]
 fn scripts_see_what_the_manual_says() {
     let ran = puce_in(ROOT.as_ref(), &["test", "tests/hardware/modules.puce"]);
     assert_has(ran.exits(0), "ok. 17 passed");
+}
+
+#[test]
+fn tasks_share_pins_and_ports() {
+    let ran = puce_in(ROOT.as_ref(), &["test", "tests/hardware/watchers.puce"]);
+    assert_has(ran.exits(0), "ok. 10 passed");
+}
+
+#[test]
+fn a_full_store_of_settings_still_changes_its_keys() {
+    let folder = Folder::new(
+        r#"settings.set_int("fan_min", 10)
+        var old = 0
+        try {
+            loop {
+                settings.set_int("a_key_that_was_left_behind_{old}", old)
+                old += 1
+            }
+        } catch error { print(error.kind) }
+        try { for i in 0..10 { settings.set_int("{i}", i) } } catch error { print(error.kind) }
+        for speed in 11..=60 { settings.set_int("fan_min", speed) }
+        print(settings.get_int("fan_min", -1))
+        for i in 0..old { assert(settings.get_int("a_key_that_was_left_behind_{i}", -1) == i) }"#,
+    );
+    for command in ["run main.puce", "run main.puce --qemu microbit"] {
+        assert_eq!(folder.puce(command).exits(0), "Storage\nStorage\n60\n");
+    }
 }
 
 /// An output that logs what it is set to.
