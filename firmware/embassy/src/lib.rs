@@ -47,10 +47,10 @@ pub async fn sample<const N: usize>(edges: &Sampler<Port, N, DEPTH>) -> ! {
 }
 
 /// Implements `Host` and `Resident` for a board with the fields `start`, an `Instant`, and `uart`,
-/// whose port 0 is a [`Line`].
+/// whose port 0 is a [`Line`]. After the board's type, name its `Gpio` field if it has one.
 #[macro_export]
 macro_rules! resident_board {
-    ($board:ty) => {
+    ($board:ty $(, $gpio:ident)?) => {
         impl puce_vm::Host for $board {
             fn now(&mut self) -> u64 {
                 self.start.elapsed().as_micros()
@@ -63,6 +63,10 @@ macro_rules! resident_board {
             fn is_congested(&mut self) -> bool {
                 puce_runtime::resident::is_congested()
             }
+
+            $(fn task_spawned(&mut self, task: u8) {
+                self.$gpio.task_spawned(task);
+            })?
         }
 
         impl puce_runtime::resident::Resident for $board {
