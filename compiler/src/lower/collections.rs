@@ -2,6 +2,7 @@
 
 use super::body::{Body, Flow};
 use super::item_of;
+use super::loops::known;
 use crate::ir::{Args, Binary, Condition, FaultKind, Op, Service, Value};
 use crate::typed::{Builtin, Expr, ExprKind, Type};
 
@@ -51,6 +52,25 @@ impl Body<'_, '_> {
             length = self.code.binary(Binary::Sub, length, start);
         }
         Ok([items, length][..].into())
+    }
+
+    /// A view of a copy of the items of `view`, which is the part of a `whole` within `bounds`.
+    pub fn snapshot_items(
+        &mut self,
+        whole: &Type,
+        bounds: [Option<&Expr>; 2],
+        view: &[Value],
+    ) -> Args {
+        let (Type::Array(_, capacity) | Type::List(_, capacity) | Type::Buffer(capacity)) = *whole
+        else {
+            unreachable!("only the items of an aggregate are copied")
+        };
+        let [start, end] = bounds.map(|bound| u32::try_from(known(bound?)?).ok());
+        let most = end.unwrap_or(capacity).min(capacity).saturating_sub(start.unwrap_or(0));
+        let items = self.buffer(most * item_of(whole).size());
+        let bytes = self.bytes_in(view[1], item_of(whole));
+        self.copy(items, view[0], bytes);
+        [items, view[1]][..].into()
     }
 
     /// Faults unless `index` is in `0..=length`.

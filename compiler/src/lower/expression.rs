@@ -4,7 +4,15 @@ use super::body::{Body, Flow, Place, narrow_parts, result_cells};
 use super::constants::is_zero;
 use super::{Routine, item_of};
 use crate::ir::{Args, Binary, Condition, Exit, FaultKind, Op, Service, Value};
+use crate::source::Span;
 use crate::typed::{self, Builtin, Callee, Expr, ExprKind, Type};
+
+/// An index that has been checked against the length of a list or a `string<N>`.
+struct ListIndex {
+    list: Value,
+    index: Value,
+    span: Span,
+}
 
 impl Body<'_, '_> {
     /// Evaluates an expression and drops its value.
@@ -40,11 +48,20 @@ impl Body<'_, '_> {
                 self.unit.literal(value, ty)
             }
             Constant(id) => [self.unit.named_constant(*id)][..].into(),
-            Local(_) | Global(_) | Field(..) | Index(..) => {
+            Local(_) | Global(_) | Field(..) | Index(..) | Recheck(_) => {
                 let place = self.place(expr)?;
                 self.load(&place, ty)
             }
             Slice(whole, start, end) => self.slice(whole, start.as_deref(), end.as_deref())?,
+            Snapshot(original) => {
+                let cells = self.value(original)?;
+                match &original.kind {
+                    Slice(whole, start, end) => {
+                        self.snapshot_items(&whole.ty, [start, end].map(Option::as_deref), &cells)
+                    }
+                    _ => self.snapshot(ty, cells),
+                }
+            }
             Convert(conversion, operand) => {
                 let cells = self.value(operand)?;
                 self.convert(*conversion, &cells, &operand.ty, ty)
@@ -113,7 +130,7 @@ impl Body<'_, '_> {
         }
     }
 
-    /// Builds an aggregate. Unused room in a list is zeroed, since an older view may show it.
+    /// Builds an aggregate. Unused room in a list is zeroed, so that a copy of it reads nothing unset.
     fn build(&mut self, to: Value, expr: &Expr) -> Flow {
         let ty = &expr.ty;
         match (&expr.kind, ty) {
@@ -189,26 +206,57 @@ impl Body<'_, '_> {
 
     /// Finds where a variable, field or item is.
     pub fn place(&mut self, expr: &Expr) -> Flow<Place> {
+        self.find(expr, &mut Vec::new())
+    }
+
+    /// Finds a place, and adds to `indices` each list on the way to it with the index into that.
+    fn find(&mut self, expr: &Expr, indices: &mut Vec<ListIndex>) -> Flow<Place> {
         self.at(expr.span, |body| {
             Ok(Place::Memory(match &expr.kind {
                 ExprKind::Local(id) => return Ok(body.places[id].clone()),
                 ExprKind::Global(id) => body.unit.global(*id),
+                ExprKind::Recheck(place) => return body.find(place, indices),
                 ExprKind::Field(whole, position) => {
-                    let reference = body.cell(whole)?;
+                    let reference = body.find_whole(whole, indices)?[0];
                     let Type::Struct(definition) = &whole.ty else {
                         unreachable!("the checker lets only structs have fields")
                     };
                     body.code.field(reference, definition.fields[*position].offset)
                 }
                 ExprKind::Index(whole, index) => {
-                    let (cells, index) = (body.value(whole)?, body.cell(index)?);
+                    let (cells, index) = (body.find_whole(whole, indices)?, body.cell(index)?);
                     let [items, length] = body.view(&whole.ty, &cells);
                     body.code.binary(Binary::Bound, index, length);
+                    if matches!(whole.ty, Type::List(..) | Type::Buffer(_)) {
+                        indices.push(ListIndex { list: cells[0], index, span: expr.span });
+                    }
                     body.code.element(items, index, item_of(&whole.ty).size())
                 }
                 _ => body.cell(expr)?,
             }))
         })
+    }
+
+    /// Evaluates what a field or an item is part of.
+    fn find_whole(&mut self, whole: &Expr, indices: &mut Vec<ListIndex>) -> Flow<Args> {
+        if !whole.ty.is_aggregate() {
+            return self.value(whole);
+        }
+        let place = self.find(whole, indices)?;
+        Ok(self.load(&place, &whole.ty))
+    }
+
+    /// Finds the place of an assignment, and then evaluates its other side.
+    fn sides(&mut self, target: &Expr, value: &Expr) -> Flow<(Place, Args)> {
+        let mut indices = Vec::new();
+        let sides = (self.find(target, &mut indices)?, self.value(value)?);
+        if matches!(target.kind, ExprKind::Recheck(_)) {
+            for ListIndex { list, index, span } in indices {
+                let length = self.read(list, &Type::INT)[0];
+                self.at(span, |body| body.code.binary(Binary::Bound, index, length));
+            }
+        }
+        Ok(sides)
     }
 
     fn bind(&mut self, local: typed::LocalId, value: &Expr) -> Flow {
@@ -224,19 +272,19 @@ impl Body<'_, '_> {
     }
 
     fn assign(&mut self, target: &Expr, value: &Expr) -> Flow {
-        let place = self.place(target)?;
         // Before its initialiser a global is all zero, and nothing may read it.
-        let initialises =
-            matches!(target.kind, ExprKind::Global(id) if self.unit.source[id].span == target.span);
+        let initialises = self.unit.source.is_initialised_by(target);
         if initialises && is_all_zero(value) {
-            return Ok(());
+            return self.place(target).map(drop);
         }
         // A scalar to repeat is evaluated before anything is stored.
-        let repeats = matches!(&value.kind, ExprKind::Repeat(item, _) if !item.ty.is_aggregate());
+        let repeats = matches!(&value.kind, ExprKind::Repeat(item, _) if !item.ty.is_aggregate())
+            && !matches!(target.kind, ExprKind::Recheck(_));
         if value.ty.is_aggregate() && (initialises || repeats || is_self_contained(value)) {
+            let place = self.place(target)?;
             return self.fill(&place, value);
         }
-        let cells = self.value(value)?;
+        let (place, cells) = self.sides(target, value)?;
         if value.ty.is_view() {
             self.shared.keep();
         }
@@ -245,8 +293,7 @@ impl Body<'_, '_> {
 
     fn update(&mut self, update: &typed::Update) -> Flow {
         let typed::Update { place: target, operator, operand, ty } = update;
-        let place = self.place(target)?;
-        let operand = self.value(operand)?;
+        let (place, operand) = self.sides(target, operand)?;
         let old = self.load(&place, &target.ty);
         let old = self.convert(typed::Conversion::Checked, &old, &target.ty, ty);
         let new = self.binary(*operator, ty, &old, &operand);
@@ -296,7 +343,7 @@ impl Body<'_, '_> {
                 self.code.emit(Op::Firmware(self.unit.import(*id)), &cells, results)
             }
             Callee::Value(value) => {
-                // A view can show a list's zeroed room, and function 0 is the outermost code.
+                // In the REPL a global's initialiser may have faulted, and function 0 is the outermost code.
                 if let Some(function) = function.filter(|_| !is_in_flash(value)) {
                     self.require((Condition::Ne, function, Value::ZERO), FaultKind::BadReference);
                 }

@@ -26,7 +26,8 @@ enum Direction {
     Sign(Value),
 }
 
-fn known(expr: &Expr) -> Option<i64> {
+/// The value of an integer literal.
+pub(super) fn known(expr: &Expr) -> Option<i64> {
     match expr.kind {
         ExprKind::Literal(typed::Value::Int(value)) => Some(value),
         _ => None,

@@ -38,6 +38,12 @@ pub enum ExprKind {
     /// A view of an array, list, view or text, from a start (else 0) up to an end (else its
     /// length), both `int`. With neither, this is how a value becomes a `[T]` or a `string`.
     Slice(Box<Expr>, Option<Box<Expr>>, Option<Box<Expr>>),
+    /// A copy, in a temporary, of an aggregate or of the items of a `Slice` of one. It stands where
+    /// the original may change while it is in use.
+    Snapshot(Box<Expr>),
+    /// The place of an `Assign` or an `Update` whose other side may remove items. Its indices into
+    /// lists are checked again once that side has been evaluated.
+    Recheck(Box<Expr>),
     /// An array of all these items, or a list that starts with them.
     Items(Vec<Expr>),
     /// An array filled with, or a list that starts with, so many copies of one value.
@@ -273,50 +279,90 @@ pub enum Piece {
     Value(Expr, Spec),
 }
 
+/// Calls `$visit` on each direct operand of an [`ExprKind`], which is borrowed with `mut` or without.
+macro_rules! visit_children {
+    (@values $pieces:ident, $visit:ident) => {
+        for piece in $pieces {
+            if let Piece::Value(value, _) = piece {
+                $visit(value)
+            }
+        }
+    };
+    ($kind:expr, $visit:ident $(, $mutable:tt)?) => {{
+        use ExprKind::*;
+        match $kind {
+            Literal(_) | Constant(_) | Local(_) | Global(_) | Break | Continue => {}
+            Field(a, _) | Repeat(a, _) | Convert(_, a) | Unary(_, a) | Let(_, a) | Snapshot(a)
+            | Recheck(a) => $visit(a),
+            Index(a, b) | Binary(_, a, b) | Compare(_, a, b) | And(a, b) | Or(a, b)
+            | Assign(a, b) | Each(_, a, b) | Every(a, b) | Try(a, _, b) => {
+                [a, b].into_iter().for_each(|it| $visit(it))
+            }
+            Slice(a, b, c) => [a].into_iter().chain(b).chain(c).for_each(|it| $visit(it)),
+            If(chain, otherwise) => {
+                chain.into_iter().flat_map(|(a, b)| [a, b]).for_each(&mut $visit);
+                otherwise.into_iter().for_each(|it| $visit(it))
+            }
+            Loop(a, b) => a.into_iter().chain([b]).for_each(|it| $visit(it)),
+            Return(a) => a.into_iter().for_each(|it| $visit(it)),
+            Call(Callee::Value(a), all) => {
+                $visit(a);
+                all.into_iter().for_each($visit)
+            }
+            Items(all) | Call(_, all) | Builtin(_, all) | Block(all) | Spawn(_, all, _) => {
+                all.into_iter().for_each($visit)
+            }
+            Struct(fields) => fields.into_iter().for_each(|(_, value)| $visit(value)),
+            Format(pieces) | Print(pieces) => visit_children!(@values pieces, $visit),
+            Append(a, pieces) => {
+                $visit(a);
+                visit_children!(@values pieces, $visit)
+            }
+            Update(it) => {
+                [&$($mutable)? it.place, &$($mutable)? it.operand].into_iter().for_each($visit)
+            }
+            Match(a, arms) => {
+                $visit(a);
+                arms.into_iter().for_each(|Arm { body, .. }| $visit(body))
+            }
+            Count(count) => {
+                let self::Count { start, end, step, body, .. } = &$($mutable)? **count;
+                [start, end, step, body].into_iter().for_each($visit)
+            }
+        }
+    }};
+}
+
 impl Expr {
     /// Calls `visit` on each direct operand, in the order of evaluation.
     pub fn for_each_child<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
-        use ExprKind::*;
-        let values = |pieces: &'a [Piece]| {
-            pieces.iter().filter_map(|piece| match piece {
-                Piece::Value(value, _) => Some(value),
-                Piece::Text(_) => None,
-            })
+        visit_children!(&self.kind, visit)
+    }
+
+    /// Like [`Self::for_each_child`], for a `visit` that changes them.
+    pub fn for_each_child_mut(&mut self, mut visit: impl FnMut(&mut Expr)) {
+        visit_children!(&mut self.kind, visit, mut)
+    }
+
+    /// Whether this is `list[i] = other.pop()`. If that pops the very item that it assigns, the
+    /// item is just removed, so this needs no [`ExprKind::Recheck`].
+    pub fn moves_last_item(&self) -> bool {
+        let ExprKind::Assign(place, value) = &self.kind else { return false };
+        let (ExprKind::Index(list, _), ExprKind::Builtin(Builtin::Pop, from)) =
+            (&place.kind, &value.kind)
+        else {
+            return false;
         };
+        matches!(list.ty, Type::List(..)) && from.iter().all(Expr::is_plain_place)
+    }
+
+    /// Whether this is a variable or a part of one, at indices that are variables or literals.
+    fn is_plain_place(&self) -> bool {
         match &self.kind {
-            Literal(_) | Constant(_) | Local(_) | Global(_) | Break | Continue => {}
-            Field(a, _) | Repeat(a, _) | Convert(_, a) | Unary(_, a) | Let(_, a) => visit(a),
-            Index(a, b)
-            | Binary(_, a, b)
-            | Compare(_, a, b)
-            | And(a, b)
-            | Or(a, b)
-            | Assign(a, b)
-            | Each(_, a, b)
-            | Every(a, b)
-            | Try(a, _, b) => [&**a, b].into_iter().for_each(visit),
-            Slice(a, b, c) => {
-                [Some(&**a), b.as_deref(), c.as_deref()].into_iter().flatten().for_each(visit)
-            }
-            If(chain, c) => {
-                chain.iter().flat_map(|(a, b)| [a, b]).chain(c.as_deref()).for_each(visit)
-            }
-            Loop(a, b) => a.as_deref().into_iter().chain([&**b]).for_each(visit),
-            Return(a) => a.as_deref().into_iter().for_each(visit),
-            Call(Callee::Value(a), all) => [&**a].into_iter().chain(all).for_each(visit),
-            Items(all) | Call(_, all) | Builtin(_, all) | Block(all) | Spawn(_, all, _) => {
-                all.iter().for_each(visit)
-            }
-            Struct(fields) => fields.iter().map(|(_, value)| value).for_each(visit),
-            Format(pieces) | Print(pieces) => values(pieces).for_each(visit),
-            Append(a, pieces) => [&**a].into_iter().chain(values(pieces)).for_each(visit),
-            Update(update) => [&update.place, &update.operand].into_iter().for_each(visit),
-            Match(a, arms) => {
-                [&**a].into_iter().chain(arms.iter().map(|arm| &arm.body)).for_each(visit)
-            }
-            Count(count) => {
-                [&count.start, &count.end, &count.step, &count.body].into_iter().for_each(visit)
-            }
+            ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Literal(_) => true,
+            ExprKind::Field(whole, _) => whole.is_plain_place(),
+            ExprKind::Index(whole, index) => whole.is_plain_place() && index.is_plain_place(),
+            _ => false,
         }
     }
 }

@@ -46,6 +46,11 @@ impl Program {
     pub fn library_function(&self, module: &str, name: &str) -> Option<FunctionId> {
         self.library.get(&format!("{module}.{name}")).copied()
     }
+
+    /// Whether an assignment to `place` is a global's initialiser.
+    pub fn is_initialised_by(&self, place: &Expr) -> bool {
+        matches!(place.kind, ExprKind::Global(id) if self[id].span == place.span)
+    }
 }
 
 /// A function with a body.

@@ -12,7 +12,7 @@ use std::fmt::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
-use puce_compiler::diagnostic::render_all;
+use puce_compiler::diagnostic::{Diagnostic, render_all};
 use puce_compiler::{Level, Options, check, ir, lower, no_imports, select};
 use puce_vm::{FaultKind, signature_hash};
 
@@ -60,12 +60,21 @@ pub enum Finding {
     Panic(String),
 }
 
+/// Whether an error is one that the generator cannot foresee without the compiler's own analysis.
+fn is_about_aliasing(error: &Diagnostic) -> bool {
+    let titles = ["these items may be gone", "this argument is changed"];
+    titles.iter().any(|title| error.title.starts_with(title))
+}
+
 impl Case {
     /// Checks, interprets and lowers a script.
     pub fn new(source: &str) -> Result<Self, Finding> {
         let options = Options { interface: firmware::INTERFACE.into(), ..Options::default() };
         let checked = check("generated.puce", source, &options, &mut no_imports);
-        let errors = || Finding::Refused(render_all(&checked.diagnostics, &checked.sources, false));
+        let errors = || match checked.diagnostics.iter().all(is_about_aliasing) {
+            true => Finding::Inconclusive(Inconclusive::Aliased),
+            false => Finding::Refused(render_all(&checked.diagnostics, &checked.sources, false)),
+        };
         let program = Rc::new(checked.program.ok_or_else(errors)?);
         Ok(Self {
             expected: oracle::interpret(&program).map_err(Finding::Inconclusive)?,

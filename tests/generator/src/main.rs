@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use puce_generator::{Finding, Setting, generate, judge, shrink};
+use puce_generator::{Finding, Inconclusive, Setting, generate, judge, shrink};
 
 /// Compares generated scripts with the oracle, and saves each failure, shrunk.
 #[derive(Parser)]
@@ -30,6 +30,7 @@ struct Args {
 struct Tally {
     agreed: u64,
     of_which_faulted: u64,
+    refused_for_aliasing: u64,
     inconclusive: u64,
     failed: u64,
     source_bytes: usize,
@@ -53,6 +54,7 @@ fn main() -> std::io::Result<ExitCode> {
                 tally.agreed += 1;
                 tally.of_which_faulted += u64::from(transcript.fault.is_some());
             }
+            Err(Finding::Inconclusive(Inconclusive::Aliased)) => tally.refused_for_aliasing += 1,
             Err(Finding::Inconclusive(_)) => tally.inconclusive += 1,
             Err(finding) => {
                 let path = args.out.join(format!("{seed}.puce"));

@@ -1,22 +1,24 @@
 //! A fixed batch of generated scripts, and proof that it would notice a miscompilation.
 
 use puce_compiler::ir::{self, Binary, Condition, Exit, Op, Unary, Width};
-use puce_generator::{Finding, Setting, generate, judge, shrink};
+use puce_generator::{Finding, Inconclusive, Setting, generate, judge, shrink};
 
 const BATCH: u64 = 300;
 
 #[test]
 fn generated_scripts_mean_the_same_at_every_level() {
-    let mut inconclusive = 0;
+    let (mut aliased, mut inconclusive) = (0, 0);
     for seed in 0..BATCH {
         let script = generate(seed, Setting::Desktop);
         match judge(&script.source(), &|_| {}) {
             Ok(_) => {}
+            Err(Finding::Inconclusive(Inconclusive::Aliased)) => aliased += 1,
             Err(Finding::Inconclusive(_)) => inconclusive += 1,
             Err(finding) => panic!("seed {seed}:\n{}", shrink(script, &finding, &|_| {})),
         }
     }
-    assert!(inconclusive <= BATCH / 50, "the oracle gave up on {inconclusive} scripts");
+    assert!(aliased <= BATCH / 20, "{aliased} scripts are refused for their aliasing");
+    assert!(inconclusive <= BATCH / 100, "the oracle gave up on {inconclusive} scripts");
 }
 
 /// Finds the first script of the batch that shows a mistake made in each block, and shrinks it.

@@ -6,6 +6,11 @@ use super::place::{Use, is_sequence};
 use super::{Generator, Kind, is_arithmetic, is_narrow, is_printable};
 use crate::script::part;
 
+/// Whether there are methods that change a value of this type.
+fn has_methods(ty: &Type) -> bool {
+    is_sequence(ty) || matches!(ty, Type::Buffer(_))
+}
+
 impl Generator {
     /// Statements in a scope of their own.
     pub(super) fn block(&mut self) -> String {
@@ -50,10 +55,30 @@ impl Generator {
             28 if nests => Some(self.matching(1, |this| format!("{{\n{}}}", this.block()))),
             29..32 if nests && self.taste.catches => Some(self.try_catch()),
             32 | 33 if self.taste.waits => Some(self.wait()),
+            34..36 => self.change_beneath(),
             _ => None,
         };
         let text = text.unwrap_or_else(|| self.assignment());
         part("", &(text + "\n"))
+    }
+
+    /// A change to a sequence while a view, a loop or an operand holds it.
+    fn change_beneath(&mut self) -> Option<String> {
+        let wanted = |ty: &Type| has_methods(ty) && is_printable(ty);
+        let (place, ty) = self.place(Use::Write, 0, &wanted)?;
+        let (name, view) = (self.name("w"), self.slice(&place, &ty, 0));
+        let change = match self.below(4) {
+            0 => self.call_statement(),
+            1 if !ty.is_view() => format!("{place} = {}\n", self.value(&ty, 1)),
+            _ => self.method_of(&place, &ty)? + "\n",
+        };
+        Some(match self.below(3) {
+            0 if self.context.rounds == 1 => {
+                format!("for {name} in {view} {{\nprint({name})\n{change}}}")
+            }
+            0 | 1 => format!("if true {{\nlet {name} = {view}[..]\n{change}print({name})\n}}"),
+            _ => format!("print({view}, {{\n{change}{place}.len()\n}})"),
+        })
     }
 
     fn declaration(&mut self) -> String {
@@ -118,10 +143,13 @@ impl Generator {
 
     /// A change to a whole array, list or buffer.
     fn method(&mut self) -> Option<String> {
-        let changes = |ty: &Type| is_sequence(ty) || matches!(ty, Type::Buffer(_));
-        let (place, ty) = self.place(Use::Write, 1, &changes)?;
+        let (place, ty) = self.place(Use::Write, 1, &has_methods)?;
+        self.method_of(&place, &ty)
+    }
+
+    fn method_of(&mut self, place: &str, ty: &Type) -> Option<String> {
         let (item, depth) = (ty.item()?, self.taste.depth - 1);
-        Some(match (&ty, self.below(10)) {
+        Some(match (ty, self.below(10)) {
             (Type::Buffer(_), 0..2) | (Type::List(..), 0) => format!("{place}.clear()"),
             (Type::Buffer(_), 2..4) => format!("{place}.push('{}')", self.random.alphanumeric()),
             (Type::Buffer(_), 4..9) if self.taste.interpolates => {
@@ -130,14 +158,14 @@ impl Generator {
             (Type::Buffer(_), _) => format!("{place}.append({})", self.text(depth)),
             (Type::List(..), 1..5) => format!("{place}.push({})", self.value(item, depth)),
             (Type::List(..), 5 | 6) => {
-                let index = self.index(&place, &ty, depth, false);
+                let index = self.index(place, ty, depth, false);
                 format!("{place}.insert({index}, {})", self.value(item, depth))
             }
             (Type::List(..), 7) => {
-                format!("{place}.remove({})", self.index(&place, &ty, depth, false))
+                format!("{place}.remove({})", self.index(place, ty, depth, false))
             }
             (_, 0..6) if self.taste.firmware && *item == Type::U8 => {
-                format!("probe.scramble({})", self.slice(&place, &ty, depth))
+                format!("probe.scramble({})", self.slice(place, ty, depth))
             }
             (_, 0..4) if self.taste.library && *item == Type::U8 => {
                 let value = self.value(&Type::U32, depth);
@@ -146,14 +174,14 @@ impl Generator {
             (_, 0..6) if self.taste.library && is_arithmetic(item) => format!("{place}.sort()"),
             (Type::Array(_, length), 6..) => {
                 let count = 1 + self.below(*length);
-                let from = self.place_of(Use::Read, depth, &ty)?;
+                let from = self.place_of(Use::Read, depth, ty)?;
                 let [a, b] = [(); 2].map(|()| self.below(length - count + 1));
                 format!("{place}[{a}..{}].copy_from({from}[{b}..{}])", a + count, b + count)
             }
             (Type::View(_), 9) => {
                 format!("{place}.copy_from({})", self.view(Use::Read, item, depth)?)
             }
-            _ => format!("{}.fill({})", self.slice(&place, &ty, depth), self.value(item, depth)),
+            _ => format!("{}.fill({})", self.slice(place, ty, depth), self.value(item, depth)),
         })
     }
 

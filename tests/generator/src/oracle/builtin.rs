@@ -42,7 +42,7 @@ impl Walker<'_> {
             Builtin::Fail => {
                 let kind = FaultKind::ALL[first.int() as usize];
                 let message = values.get(1).map(|text| self.world.memory.bytes(&Type::Text, *text));
-                let message = message.transpose()?.unwrap_or_default();
+                let message = message.unwrap_or_default();
                 return Err(Exit::Fault(Fault { kind, message }));
             }
             Builtin::Rethrow => return Err(Exit::Fault(self.caught(first).clone())),
@@ -64,34 +64,36 @@ impl Walker<'_> {
         args: &[Value],
     ) -> Flow {
         let (memory, item) = (&mut self.world.memory, item_of(ty));
-        let view = memory.view(ty, whole)?;
+        if matches!(method, Builtin::Insert | Builtin::Pop | Builtin::Remove | Builtin::Clear) {
+            memory.move_items(whole.address());
+        }
+        let view = memory.view(ty, whole);
         let (length, stride) = (view.length, slots(item));
         let at = |index: usize| view.start + index * stride;
         match (method, args) {
             (Builtin::Length, []) => return Ok(Value::Int(length as i64)),
-            (Builtin::Clear, []) => memory.set_length(whole.address(), ty, 0),
+            (Builtin::Clear, []) => memory.list(whole.address()).length = 0,
             (Builtin::Push | Builtin::Insert, [index @ .., new]) => {
                 let index = index.first().map_or(Ok(length), |it| index_below(*it, length + 1))?;
-                if 1 + length * stride == slots(ty) {
+                if length == memory.list(whole.address()).capacity {
                     return Err(FaultKind::Full.into());
                 }
-                let new = memory.copy(item, *new);
                 memory.0.copy_within(at(index)..at(length), at(index + 1));
-                memory.store(at(index), item, new);
-                memory.set_length(whole.address(), ty, length + 1);
+                memory.store(at(index), item, *new);
+                memory.list(whole.address()).length += 1;
             }
             (Builtin::Pop | Builtin::Remove, index) => {
                 let index = match index {
                     [index] => index_below(*index, length)?,
                     _ => length.checked_sub(1).ok_or(FaultKind::Empty)?,
                 };
-                let removed = memory.copy(item, memory.load(at(index), item)?);
+                let removed = memory.copy(item, memory.load(at(index), item));
                 memory.0.copy_within(at(index + 1)..at(length), at(index));
-                memory.set_length(whole.address(), ty, length - 1);
+                memory.list(whole.address()).length -= 1;
                 return Ok(removed);
             }
             (Builtin::CopyFrom, [Value::View(from)]) if from.length == length => {
-                memory.0.copy_within(from.slots(item), view.start);
+                memory.transfer(from.slots(item), view.start);
             }
             (Builtin::CopyFrom, _) => return Err(FaultKind::IndexOutOfRange.into()),
             (Builtin::Fill, [new]) => {
@@ -99,11 +101,11 @@ impl Walker<'_> {
                 view.addresses(item).for_each(|address| memory.store(address, item, new));
             }
             (Builtin::Trim, []) => {
-                let text = memory.bytes(ty, whole)?;
+                let text = memory.bytes(ty, whole);
                 let is_solid = |byte| !b" \t\n\x0b\x0c\r".contains(byte);
                 let start = text.iter().position(is_solid).unwrap_or(0);
                 let end = text.iter().rposition(is_solid).map_or(0, |last| last + 1);
-                return Ok(Value::View(View { start: at(start), length: end - start }));
+                return Ok(Value::View(View { start: at(start), length: end - start, ..view }));
             }
             _ => unreachable!("{method:?} does not take {args:?}"),
         }
@@ -117,10 +119,10 @@ impl Walker<'_> {
                 Value::Int(firmware::mix(a.int() as i32, b.int() as i32)?.into())
             }
             ("probe.sum", [data]) => {
-                Value::Int(firmware::sum(&memory.bytes(&Type::Text, *data)?).into())
+                Value::Int(firmware::sum(&memory.bytes(&Type::Text, *data)).into())
             }
             ("probe.scramble", [data @ Value::View(view)]) => {
-                let mut bytes = memory.bytes(&Type::Text, *data)?;
+                let mut bytes = memory.bytes(&Type::Text, *data);
                 firmware::scramble(&mut bytes);
                 for (address, byte) in view.addresses(&Type::U8).zip(bytes) {
                     memory.0[address] = Value::Int(byte.into());

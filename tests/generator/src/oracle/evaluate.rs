@@ -1,4 +1,4 @@
-//! Expressions, places, loops and calls.
+//! Expressions, loops and calls.
 
 use std::mem::replace;
 
@@ -9,7 +9,7 @@ use puce_compiler::typed::{
 use puce_vm::FaultKind;
 
 use super::arithmetic::{binary, convert, ordered, unary};
-use super::memory::{Value, View, item_of, members, slots};
+use super::memory::{Value, View, item_of, slots};
 use super::{Exit, Flow, Inconclusive, MAX_CALL_DEPTH, MAX_STEPS, Walker};
 
 /// An index that must be below `limit`.
@@ -41,7 +41,7 @@ impl Walker<'_> {
     }
 
     fn bind(&mut self, local: LocalId, ty: &Type, value: Value) {
-        let address = self.world.memory.allocate(ty);
+        let address = self.world.memory.allocate(ty, 0);
         self.world.memory.store(address, ty, value);
         self.frame[local.0] = address;
     }
@@ -52,26 +52,29 @@ impl Walker<'_> {
         Ok(self.world.memory.copy(&expr.ty, value))
     }
 
-    fn all(&mut self, exprs: &[Expr]) -> Flow<Vec<Value>> {
-        exprs.iter().map(|expr| self.evaluate(expr)).collect()
-    }
-
-    fn address(&mut self, place: &Expr) -> Flow<usize> {
-        Ok(match &place.kind {
-            ExprKind::Local(local) => self.frame[local.0],
-            ExprKind::Global(global) => self.world.globals[global.0],
-            ExprKind::Constant(constant) => self.world.constants[constant.0],
-            ExprKind::Literal(value) => self.world.memory.constant(&place.ty, value),
-            ExprKind::Field(whole, nth) => {
-                self.evaluate(whole)?.address() + members(&whole.ty)[*nth].0
+    /// Evaluates operands in order. One that a later one changes keeps the value that it had, unless
+    /// it is mutable or a view from a variable.
+    pub fn operands<'e>(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'e Expr>,
+        is_mutable: impl Fn(usize) -> bool,
+    ) -> Flow<Vec<Value>> {
+        let (mut values, mut snapshots) = (Vec::new(), Vec::new());
+        for (nth, expr) in exprs.into_iter().enumerate() {
+            let value = self.evaluate(expr)?;
+            let is_kept =
+                matches!(value, Value::Reference(_) | Value::View(View { is_named: false, .. }));
+            if is_kept && !is_mutable(nth) {
+                snapshots.push((nth, &expr.ty, self.world.memory.snapshot(&expr.ty, value)));
             }
-            ExprKind::Index(whole, index) => {
-                let (sequence, index) = (self.evaluate(whole)?, self.evaluate(index)?);
-                let view = self.world.memory.view(&whole.ty, sequence)?;
-                view.start + index_below(index, view.length)? * slots(&place.ty)
+            values.push(value);
+        }
+        for (nth, ty, snapshot) in snapshots {
+            if !self.world.memory.is_unchanged(ty, values[nth], snapshot) {
+                values[nth] = snapshot;
             }
-            other => unreachable!("{other:?} is not a place"),
-        })
+        }
+        Ok(values)
     }
 
     pub fn evaluate(&mut self, expr: &Expr) -> Flow {
@@ -83,9 +86,14 @@ impl Walker<'_> {
         let ty = &expr.ty;
         Ok(match &expr.kind {
             Literal(_) | Constant(_) | Local(_) | Global(_) | Field(..) | Index(..) => {
-                let address = self.address(expr)?;
-                self.world.memory.load(address, ty)?
+                let address = self.find(expr)?.address;
+                match (self.world.memory.load(address, ty), &expr.kind) {
+                    (Value::View(view), Local(_)) => Value::View(View { is_named: true, ..view }),
+                    (value, _) => value,
+                }
             }
+            // The meaning must not depend on where the compiler thinks that it needs a copy.
+            Snapshot(original) => self.evaluate(original)?,
             Slice(whole, start, end) => self.slice(whole, [start, end].map(Option::as_deref))?,
             Items(items) => self.build(ty, items.iter().enumerate())?,
             Struct(fields) => self.build(ty, fields.iter().map(|(nth, field)| (*nth, field)))?,
@@ -103,11 +111,14 @@ impl Walker<'_> {
             Or(a, b) => (self.evaluate(a)?.holds() || self.evaluate(b)?.holds()).into(),
             Call(callee, args) => self.dispatch(callee, args)?,
             Builtin(builtin, args) => {
-                let values = self.all(args)?;
+                let values = self.operands(args, |nth| nth == 0)?;
                 self.builtin(*builtin, args, &values)?
             }
             Block(exprs) => match exprs.split_last() {
-                Some((last, before)) => self.all(before).and_then(|_| self.owned(last))?,
+                Some((last, before)) => {
+                    before.iter().try_for_each(|statement| self.evaluate(statement).map(drop))?;
+                    self.owned(last)?
+                }
                 None => Value::Unit,
             },
             If(chain, otherwise) => {
@@ -121,7 +132,7 @@ impl Walker<'_> {
             Match(subject, arms) => {
                 let value = self.evaluate(subject)?;
                 for arm in arms {
-                    if self.matches(&arm.patterns, value)? {
+                    if self.matches(&arm.patterns, value) {
                         return self.owned(&arm.body);
                     }
                 }
@@ -153,8 +164,11 @@ impl Walker<'_> {
                 self.bind(*local, &first.ty, value);
             }
             Assign(place, value) => {
-                let (address, value) = (self.address(place)?, self.evaluate(value)?);
-                self.world.memory.store(address, &place.ty, value);
+                let (found, value) = (self.find(place)?, self.evaluate(value)?);
+                match self.find_again(&found) {
+                    Err(_) if expr.moves_last_item() => {}
+                    address => self.world.memory.store(address?, &place.ty, value),
+                }
             }
             Update(update) => self.update(update)?,
             Loop(condition, body) => {
@@ -170,7 +184,7 @@ impl Walker<'_> {
             Return(None) => return Err(Exit::Return(Value::Unit)),
             Return(Some(value)) => return Err(Exit::Return(self.owned(value)?)),
             Spawn(task, args, stacks) => {
-                let values = self.all(args)?;
+                let values = self.operands(args, |_| false)?;
                 let (world, spawn) = (&mut self.world, std::ptr::from_ref(expr).addr());
                 if world.living.iter().filter(|&&it| it == spawn).count() == *stacks as usize {
                     return Err(FaultKind::TaskRunning.into());
@@ -193,11 +207,13 @@ impl Walker<'_> {
                 other => unreachable!("{other:?} is not a function"),
             },
             Callee::Import(import) => {
-                let values = self.all(args)?;
-                return self.firmware(&self.program[*import].name, &values);
+                let import = &self.program[*import];
+                let values = self.operands(args, |nth| import.signature.parameters[nth].mutable)?;
+                return self.firmware(&import.name, &values);
             }
         };
-        let values = self.all(args)?;
+        let parameters = &self.program[function].signature.parameters;
+        let values = self.operands(args, |nth| parameters[nth].mutable)?;
         self.call(function, values)
     }
 
@@ -205,11 +221,11 @@ impl Walker<'_> {
         let sequence = self.evaluate(whole)?;
         let start = bounds[0].map(|start| self.evaluate(start)).transpose()?;
         let end = bounds[1].map(|end| self.evaluate(end)).transpose()?;
-        let view = self.world.memory.view(&whole.ty, sequence)?;
+        let view = self.world.memory.view(&whole.ty, sequence);
         let end = end.map_or(Ok(view.length), |end| index_below(end, view.length + 1))?;
         let skipped = start.map_or(Ok(0), |start| index_below(start, end + 1))?;
         let start = view.start + skipped * slots(item_of(&whole.ty));
-        Ok(Value::View(View { start, length: end - skipped }))
+        Ok(Value::View(View { start, length: end - skipped, ..view }))
     }
 
     fn build<'e>(
@@ -217,47 +233,45 @@ impl Walker<'_> {
         ty: &Type,
         parts: impl ExactSizeIterator<Item = (usize, &'e Expr)>,
     ) -> Flow {
-        let (address, members) = (self.world.memory.allocate(ty), members(ty));
-        self.world.memory.set_length(address, ty, parts.len());
+        let whole = Value::Reference(self.world.memory.allocate(ty, parts.len()));
+        let members = self.world.memory.members(ty, whole);
         for (nth, part) in parts {
-            let (value, (offset, member)) = (self.evaluate(part)?, members[nth]);
-            self.world.memory.store(address + offset, member, value);
+            let (value, (address, member)) = (self.evaluate(part)?, members[nth]);
+            self.world.memory.store(address, member, value);
         }
-        Ok(Value::Reference(address))
+        Ok(whole)
     }
 
     fn repeat(&mut self, ty: &Type, item: &Expr, count: usize) -> Flow {
         let (value, memory) = (self.evaluate(item)?, &mut self.world.memory);
-        let address = memory.allocate(ty);
-        memory.set_length(address, ty, count);
-        for (offset, member) in members(ty).into_iter().take(count) {
-            memory.store(address + offset, member, value);
+        let whole = Value::Reference(memory.allocate(ty, count));
+        for (address, member) in memory.members(ty, whole) {
+            memory.store(address, member, value);
         }
-        Ok(Value::Reference(address))
+        Ok(whole)
     }
 
     fn compare(&mut self, operator: Compare, left: &Expr, right: &Expr) -> Flow<bool> {
-        let (a, b) = (self.evaluate(left)?, self.evaluate(right)?);
+        let sides = self.operands([left, right], |_| false)?;
         Ok(match operator {
-            Compare::Equal => self.world.memory.are_equal(&left.ty, a, b)?,
-            Compare::NotEqual => !self.world.memory.are_equal(&left.ty, a, b)?,
-            order => ordered(order, a, b),
+            Compare::Equal => self.world.memory.are_equal(&left.ty, sides[0], sides[1]),
+            Compare::NotEqual => !self.world.memory.are_equal(&left.ty, sides[0], sides[1]),
+            order => ordered(order, sides[0], sides[1]),
         })
     }
 
-    fn matches(&self, patterns: &[Pattern], value: Value) -> Flow<bool> {
-        patterns.iter().try_fold(false, |found, pattern| {
-            Ok(match pattern {
-                Pattern::Any => true,
-                Pattern::Range(first, last) => (*first..=*last).contains(&value.int()),
-                Pattern::Text(text) => self.world.memory.bytes(&Type::Text, value)? == **text,
-            } || found)
+    fn matches(&self, patterns: &[Pattern], value: Value) -> bool {
+        patterns.iter().any(|pattern| match pattern {
+            Pattern::Any => true,
+            Pattern::Range(first, last) => (*first..=*last).contains(&value.int()),
+            Pattern::Text(text) => self.world.memory.bytes(&Type::Text, value) == **text,
         })
     }
 
     fn update(&mut self, Update { place, operator, operand, ty }: &Update) -> Flow<()> {
-        let (address, operand) = (self.address(place)?, self.evaluate(operand)?);
-        let old = convert(Conversion::Checked, ty, self.world.memory.load(address, &place.ty)?)?;
+        let (found, operand) = (self.find(place)?, self.evaluate(operand)?);
+        let address = self.find_again(&found)?;
+        let old = convert(Conversion::Checked, ty, self.world.memory.load(address, &place.ty))?;
         let new = convert(Conversion::Checked, &place.ty, binary(*operator, ty, old, operand)?)?;
         self.world.memory.store(address, &place.ty, new);
         Ok(())
@@ -290,8 +304,8 @@ impl Walker<'_> {
 
     fn each(&mut self, local: LocalId, sequence: &Expr, body: &Expr) -> Flow<()> {
         let (value, item) = (self.evaluate(sequence)?, item_of(&sequence.ty));
-        for address in self.world.memory.view(&sequence.ty, value)?.addresses(item) {
-            self.bind(local, item, self.world.memory.load(address, item)?);
+        for address in self.world.memory.view(&sequence.ty, value).addresses(item) {
+            self.bind(local, item, self.world.memory.load(address, item));
             if !self.round(body)? {
                 break;
             }

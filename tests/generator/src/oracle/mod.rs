@@ -7,6 +7,7 @@ mod arithmetic;
 mod builtin;
 mod evaluate;
 mod memory;
+mod place;
 mod show;
 
 use std::mem::take;
@@ -31,8 +32,10 @@ const STACK_BYTES: usize = 16 << 20;
 pub enum Inconclusive {
     /// It runs too long or recurses too deeply.
     TooLong,
-    /// It depends on what the language leaves open, such as the items past a list's end.
+    /// It pads or cuts bytes that are not UTF-8, which the language leaves open.
     Unspecified,
+    /// It needs a reference to be both shared and a copy, so the compiler refuses it.
+    Aliased,
 }
 
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use puce_compiler::typed::{Int, Piece, Type};
 use puce_vm::FaultKind;
 use puce_vm::print::{Align, Spec, Style};
 
-use super::memory::{Value, slots};
+use super::memory::Value;
 use super::{Exit, Flow, Inconclusive, Walker};
 
 /// Formats a number with the spec's sign, prefix and zeros, and then this end of a format string.
@@ -64,11 +64,13 @@ fn pad(text: &str, spec: Spec, natural: Align) -> String {
 impl Walker<'_> {
     /// Evaluates the values among the pieces.
     fn values(&mut self, pieces: &[Piece]) -> Flow<Vec<Value>> {
-        let value = |piece: &Piece| match piece {
-            Piece::Text(_) => Ok(Value::Unit),
-            Piece::Value(expr, _) => self.evaluate(expr),
-        };
-        pieces.iter().map(value).collect()
+        let operands = pieces.iter().filter_map(|piece| match piece {
+            Piece::Text(_) => None,
+            Piece::Value(expr, _) => Some(expr),
+        });
+        let mut values = self.operands(operands, |_| false)?.into_iter();
+        let value = |piece: &Piece| matches!(piece, Piece::Value(..)).then(|| values.next())?;
+        Ok(pieces.iter().map(value).map(|value| value.unwrap_or(Value::Unit)).collect())
     }
 
     fn piece(&self, piece: &Piece, value: Value) -> Flow<Vec<u8>> {
@@ -89,16 +91,17 @@ impl Walker<'_> {
 
     pub fn append(&mut self, ty: &Type, buffer: Value, pieces: &[Piece]) -> Flow<()> {
         let values = self.values(pieces)?;
-        self.world.memory.forget_spare_items(buffer.address(), ty);
-        let mut text = self.world.memory.bytes(ty, buffer)?;
+        let mut text = self.world.memory.bytes(ty, buffer);
         for (piece, value) in pieces.iter().zip(values) {
             text.extend(self.piece(piece, value)?);
         }
-        if text.len() >= slots(ty) {
+        let list = self.world.memory.list(buffer.address());
+        if text.len() > list.capacity {
             return Err(FaultKind::Full.into());
         }
-        self.world.memory.set_length(buffer.address(), ty, text.len());
-        for (slot, byte) in self.world.memory.0[buffer.address() + 1..].iter_mut().zip(text) {
+        list.length = text.len();
+        let start = list.start;
+        for (slot, byte) in self.world.memory.0[start..].iter_mut().zip(text) {
             *slot = Value::Int(byte.into());
         }
         Ok(())
@@ -120,7 +123,7 @@ impl Walker<'_> {
                 fault if fault.message.is_empty() => fault.kind.message().into(),
                 fault => fault.message.clone(),
             },
-            Type::Text | Type::Buffer(_) => self.world.memory.bytes(ty, value)?,
+            Type::Text | Type::Buffer(_) => self.world.memory.bytes(ty, value),
             _ => self.show_contents(ty, value)?,
         };
         if spec == Spec::default() {
@@ -134,7 +137,7 @@ impl Walker<'_> {
 
     fn show_contents(&self, ty: &Type, whole: Value) -> Flow<Vec<u8>> {
         let mut shown = Vec::new();
-        for (nth, (member, value)) in self.world.memory.contents(ty, whole)?.into_iter().enumerate()
+        for (nth, (member, value)) in self.world.memory.contents(ty, whole).into_iter().enumerate()
         {
             let label = match ty {
                 Type::Struct(definition) => format!("{}: ", definition.fields[nth].name),
