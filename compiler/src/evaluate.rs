@@ -103,6 +103,8 @@ impl<H: Host> Memory<'_, '_, H> {
             Type::Bool => Value::Int(self.number(at, 1)?.into()),
             Type::Enum(_) => Value::Int((word(0)? as i32).into()),
             Type::Float => Value::Float(f32::from_bits(word(0)?)),
+            // A global of the REPL whose initialiser faulted. No value is the outermost code.
+            Type::Function(_) if word(0)? == 0 => Value::Zero,
             Type::Function(_) => {
                 Value::Function(*self.lowered.functions.get(&ir::FunctionId(word(0)? as _))?)
             }
