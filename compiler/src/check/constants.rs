@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::expr::{Operand, Want};
 use super::functions::Body;
-use super::{Checker, MAX_CONSTANT_BYTES, literal, node, order, unknown, views};
+use super::{Checker, MAX_CONSTANT_BYTES, aliasing, literal, node, order, unknown, views};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::syntax::tree;
@@ -182,7 +182,9 @@ impl<'a> Checker<'a> {
             (mem::replace(&mut self.program.main, function), mem::take(&mut self.program.entries));
         let result = match views::check(&self.program[function]).pop() {
             Some(error) => Err(Box::new(error)),
-            None => (self.evaluate)(&self.program, global, span),
+            None => {
+                aliasing::while_checked(&mut self.program, |it| (self.evaluate)(it, global, span))
+            }
         };
         (self.program.main, self.program.entries) = outside;
         self.program.globals.pop();

@@ -231,7 +231,7 @@ fn check_once(
         }
     }
     if !checker.has_errors {
-        for error in aliasing::check(&mut checker.program, checker.sources) {
+        for error in aliasing::check(&mut checker.program) {
             checker.report(error);
         }
     }
