@@ -62,17 +62,30 @@ impl Device {
         }
     }
 
-    /// One SPI transfer, byte by byte. A device with nothing to say leaves its line high.
+    /// Exchanges the SPI bytes that begin before anything happens outside, and gives their time.
+    /// A device with nothing to say leaves its line high.
+    fn begin_bytes(&self, sent: &[u8], received: &mut Vec<u8>) -> u64 {
+        let mut world = self.world.borrow_mut();
+        let (start, next) = (world.now, world.next_outside());
+        let (device, mut micros) = (&mut world.spi[self.index()], 0);
+        for &byte in sent {
+            micros += 8 * SPI_BIT;
+            device.outbox.push(start + micros, byte);
+            received.push(device.replies.pop_front().unwrap_or(0xFF));
+            if start + micros >= next {
+                break;
+            }
+        }
+        micros
+    }
+
     fn exchange(&self, sent: &[u8]) -> Result<Vec<u8>, FaultKind> {
         let mut received = Vec::with_capacity(sent.len());
         self.transfer(Signal::Spi, || {
             timeline::transfer(&self.world, SPI_BIT / 2);
-            for &byte in sent {
-                let reply = self.world.borrow_mut().spi[self.index()].replies.pop_front();
-                received.push(reply.unwrap_or(0xFF));
-                let end = self.world.borrow().now + 8 * SPI_BIT;
-                self.world.borrow_mut().spi[self.index()].outbox.push(end, byte);
-                timeline::transfer(&self.world, 8 * SPI_BIT);
+            while let rest @ [_, ..] = &sent[received.len()..] {
+                let micros = self.begin_bytes(rest, &mut received);
+                timeline::transfer(&self.world, micros);
             }
             timeline::transfer(&self.world, SPI_BIT / 2);
             Value::Spi { sent: sent.into(), received: received.clone() }
