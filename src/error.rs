@@ -26,7 +26,8 @@ pub enum Error {
     /// The script faulted. Holds the whole report, ready to show. Exit status 3.
     #[error("{0}")]
     Faulted(String),
-    /// Whoever read standard output has stopped reading, as `head` does. Exit status 0.
+    /// Whoever read standard output has stopped reading, as `head` does, so the work is unfinished.
+    /// Exit status 141, which is what a shell reports for any program that a closed pipe ends.
     #[error("standard output is closed")]
     OutputClosed,
 }
@@ -51,10 +52,10 @@ impl Error {
     /// The status with which `puce` exits.
     pub fn exit_status(&self) -> u8 {
         match self {
-            Self::OutputClosed => 0,
             Self::Refused { .. } | Self::Reported => 1,
             Self::Usage(_) => 2,
             Self::Faulted(_) => 3,
+            Self::OutputClosed => 141,
         }
     }
 
@@ -79,6 +80,36 @@ impl Error {
 /// Writes a line on standard error. If that is closed, the command goes on and keeps its status.
 pub fn note(line: impl Display) {
     let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+/// Standard output, for a command whose exit status must not depend on whether anyone reads it.
+pub fn output() -> impl Write {
+    MayClose(io::stdout())
+}
+
+/// Like [`output`], and drops colours unless they go to a terminal.
+pub fn coloured_output() -> impl Write {
+    MayClose(anstream::stdout())
+}
+
+/// Drops what is written to a closed pipe.
+struct MayClose<W>(W);
+
+impl<W: Write> Write for MayClose<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_closed(self.0.write_all(bytes)).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(self.0.flush())
+    }
+}
+
+fn unless_closed(result: io::Result<()>) -> io::Result<()> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
 }
 
 /// For writes to standard output. Errors from files need [`Context`], which names the file.

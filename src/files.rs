@@ -1,8 +1,11 @@
 //! Reading and writing files, with errors that name them.
 
 use std::fs::{self, File};
-use std::io::{Read, Write};
-use std::path::Path;
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use puce_compiler::syntax::MAX_SOURCE_BYTES;
+use tempfile::NamedTempFile;
 
 use crate::{Context, Error, Result};
 
@@ -14,20 +17,28 @@ pub const PRIVATE_KEY: &str = "-----BEGIN PRIVATE KEY-----";
 
 /// The bytes of a file.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
-        .context(format_args!("cannot read {}", path.display()))?;
-    if bytes.len() as u64 > LARGEST_FILE {
-        let (path, limit) = (path.display(), LARGEST_FILE >> 20);
-        return Err(Error::refused(format!("{path} is over the limit of {limit} MiB for a file")));
+    read_up_to(path, LARGEST_FILE)
+}
+
+fn read_up_to(path: &Path, most: u64) -> Result<Vec<u8>> {
+    let bytes =
+        first_bytes(path, most + 1).context(format_args!("cannot read {}", path.display()))?;
+    if bytes.len() as u64 > most {
+        let (path, limit) = (path.display(), most >> 20);
+        return Err(Error::refused(format!("{path} is past the limit of {limit} MiB")));
     }
     Ok(bytes)
 }
 
-/// The text of a UTF-8 file.
+fn first_bytes(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(most).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The text of a UTF-8 file, which is no larger than a script may be.
 pub fn read_text(path: &Path) -> Result<String> {
-    decode(&path.to_string_lossy(), read(path)?)
+    decode(&path.to_string_lossy(), read_up_to(path, MAX_SOURCE_BYTES as u64)?)
 }
 
 /// A file's bytes as text. A private key is refused, since error messages quote their source.
@@ -42,6 +53,13 @@ pub fn decode(name: &str, bytes: Vec<u8>) -> Result<String> {
 /// Refuses a place for output that has no folder, or that holds a file of another kind: one with
 /// neither this extension nor one of these beginnings.
 pub fn check_output(path: &Path, extension: &str, beginnings: &[&[u8]]) -> Result {
+    check_output_by(path, &format!(".{extension} file"), |real, bytes| {
+        has_extension(real, extension) || beginnings.iter().any(|start| bytes.starts_with(start))
+    })
+}
+
+/// Like [`check_output`], where `is_own` tells the `kind` by a file's real path and its bytes.
+pub fn check_output_by(path: &Path, kind: &str, is_own: impl Fn(&Path, &[u8]) -> bool) -> Result {
     let what = format!("cannot write {}", path.display());
     // A link is judged by the file that it leads to.
     let Ok(real) = path.canonicalize() else {
@@ -51,39 +69,106 @@ pub fn check_output(path: &Path, extension: &str, beginnings: &[&[u8]]) -> Resul
     if real.is_dir() {
         return Err(Error::refused(format!("{what}: it is a folder")));
     }
-    if real.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension)) || !real.is_file() {
+    if !real.is_file() {
         return Ok(());
     }
-    let mut head = Vec::new();
-    File::open(real).and_then(|file| file.take(16).read_to_end(&mut head)).context(what)?;
-    if head.is_empty() || beginnings.iter().any(|beginning| head.starts_with(beginning)) {
+    let bytes = first_bytes(&real, LARGEST_FILE).context(what)?;
+    if bytes.is_empty() || is_own(&real, &bytes) {
         return Ok(());
     }
-    Err(Error::Usage(format!("{} exists already, and is no .{extension} file", path.display())))
+    Err(Error::Usage(format!("{} exists already, and is no {kind}", path.display())))
+}
+
+/// The one spelling of a path, without links. The file itself need not exist.
+pub fn real_path(path: &Path) -> PathBuf {
+    let in_real_folder = || {
+        let folder = Path::new(".").join(path.parent()?).canonicalize().ok()?;
+        Some(folder.join(path.file_name()?))
+    };
+    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.to_owned())
+}
+
+/// Whether the path ends in this extension, in any letter case.
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }
 
 /// Writes a file so that it is never seen, or left, half written.
 ///
-/// A file that exists keeps its permissions, and a link keeps pointing at it.
+/// A file that exists keeps its permissions and, if this user may give it away, its owner. A
+/// symbolic link keeps pointing at it.
 pub fn write(path: &Path, bytes: &[u8]) -> Result {
-    replace(path, bytes).context(format_args!("cannot write {}", path.display()))
+    let replace = || {
+        if !path.is_file() && path.symlink_metadata().is_ok() {
+            // A device, a pipe or a link to a new file can be written to, but must not be replaced.
+            return fs::write(path, bytes);
+        }
+        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        draft(&path, bytes)?.persist(&path).map(drop).map_err(io::Error::from)
+    };
+    replace().context(format_args!("cannot write {}", path.display()))
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let present = fs::metadata(path).ok();
-    if present.as_ref().is_some_and(|data| !data.is_file()) {
-        // A device or a pipe can be written to, but must not be replaced.
-        return fs::write(path, bytes);
+/// Changes a file that holds `old` to hold `new`. It keeps its owner, its other names and its
+/// attributes, and if the write fails it keeps `old`.
+pub fn rewrite(path: &Path, old: &[u8], new: &[u8]) -> Result {
+    let what = format!("cannot write {}", path.display());
+    let real = path.canonicalize().context(&what)?;
+    let mut file = File::options().write(true).open(&real).context(&what)?;
+    // The draft meets a full disk first, and outlives a crash in the middle of the overwriting.
+    let draft = draft(&real, new).context(&what)?;
+    draft.as_file().sync_all().context(&what)?;
+    if is_interchangeable(&file, draft.as_file()) {
+        return draft.persist(&real).map(drop).context(what);
     }
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
+    let Err(cause) = overwrite(&mut file, new) else { return Ok(()) };
+    let error = Error::refused(format!("{what}: {cause}"));
+    if overwrite(&mut file, old).is_ok() {
+        return Err(error);
+    }
+    let (_, copy) = draft.keep().context(what)?;
+    Err(error.with_remedy(format!("its whole text is in {}", copy.display())))
+}
+
+/// A new file with these bytes, beside `path` and as like it as this user can make it.
+fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let folder = path.parent().unwrap_or(path);
     let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    file.write_all(bytes)?;
-    if let Some(data) = present {
+    if let Ok(data) = fs::metadata(path) {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            let _ = fchown(file.as_file(), Some(data.uid()), Some(data.gid()));
+        }
         file.as_file().set_permissions(data.permissions())?;
     }
-    file.persist(&path)?;
-    Ok(())
+    file.write_all(bytes)?;
+    Ok(file)
+}
+
+/// Whether nothing is lost by putting `draft` in the place of `file`.
+#[cfg(target_os = "linux")]
+fn is_interchangeable(file: &File, draft: &File) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let owner_if_plain = |file: &File| {
+        // Access lists are among the extended attributes.
+        let attributes = rustix::fs::flistxattr(file, &mut [0u8; 0]).unwrap_or(0);
+        let data = file.metadata().ok().filter(|data| data.nlink() == 1 && attributes == 0)?;
+        Some((data.uid(), data.gid()))
+    };
+    owner_if_plain(file).is_some_and(|owner| owner_if_plain(draft) == Some(owner))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn is_interchangeable(_: &File, _: &File) -> bool {
+    false
+}
+
+fn overwrite(file: &mut File, bytes: &[u8]) -> io::Result<()> {
+    file.rewind()?;
+    file.write_all(bytes)?;
+    file.set_len(bytes.len() as u64)?;
+    file.sync_all()
 }
 
 /// Creates a folder and those above it.

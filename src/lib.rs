@@ -20,7 +20,7 @@ pub mod stock;
 pub mod testing;
 pub mod tools;
 
-pub use error::{Context, Error, Result, note};
+pub use error::{Context, Error, Result, coloured_output, note, output};
 
 /// The manual's Rust is compiled and run as doctests.
 #[cfg(doctest)]

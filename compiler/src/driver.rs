@@ -2,22 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::check::{self, Input};
+use crate::check::{self};
 use crate::diagnostic::Diagnostic;
 use crate::index::Index;
 use crate::source::{Sources, Span};
 use crate::syntax::with_deep_stack;
-use crate::{evaluate, lower, select, typed};
+use crate::{Loader, evaluate, lower, select, typed};
 pub use select::Level;
-
-/// Reads the file that an `import` names, or says why it cannot. The path is the importing file's
-/// with its last part replaced: `import drivers.bme280` in `a/b.puce` is `a/drivers/bme280.puce`.
-pub type Loader<'a> = dyn FnMut(&str) -> Result<String, String> + 'a;
-
-/// The [`Loader`] for a script that is one piece of text.
-pub fn no_imports(_path: &str) -> Result<String, String> {
-    Err("there are no other files".to_owned())
-}
 
 /// What a script is compiled for.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +27,9 @@ pub struct Options {
     /// Whether each `test` block becomes an entry point, and the outermost code only initialises
     /// the globals.
     pub tests: bool,
+    /// Whether a file of declarations alone may be meant for import, so that its `pub fn`s need not
+    /// be entry points. Not for an image that a firmware will get.
+    pub may_be_module: bool,
 }
 
 impl Options {
@@ -106,28 +100,19 @@ pub struct EntryPoint {
 }
 
 /// Checks the script `text`, whose path is `name`, without generating code.
-pub fn check(name: &str, text: &str, options: &Options, loader: &mut Loader<'_>) -> Checked {
+pub fn check(name: &str, text: &str, options: &Options, loader: &mut dyn Loader) -> Checked {
     let mut sources = Sources::new();
     let file = sources.add(name, text);
-    check_input(sources, Input::Script(file), options, loader)
-}
-
-pub(crate) fn check_input(
-    mut sources: Sources,
-    input: Input<'_>,
-    options: &Options,
-    loader: &mut Loader<'_>,
-) -> Checked {
     with_deep_stack(|| {
         let check::Outcome { program, diagnostics, index } =
-            check::check(&mut sources, input, options, loader, evaluate::evaluate);
+            check::check(&mut sources, file, options, loader, evaluate::evaluate);
         let program = (!diagnostics.iter().any(Diagnostic::is_error)).then_some(program);
         Checked { sources, diagnostics, index, program }
     })
 }
 
 /// Compiles the script `text`, whose path is `name`.
-pub fn compile(name: &str, text: &str, options: &Options, loader: &mut Loader<'_>) -> Compiled {
+pub fn compile(name: &str, text: &str, options: &Options, loader: &mut dyn Loader) -> Compiled {
     with_deep_stack(|| {
         let Checked { sources, mut diagnostics, program, .. } = check(name, text, options, loader);
         let output = program.and_then(|program| {

@@ -1,41 +1,38 @@
 //! A program that grows one entry at a time, for a REPL.
 //!
-//! Each entry becomes an image of its own, whose outermost code is that entry's statements alone.
-//! The entries before it are checked again for their declarations, which gives every global and
-//! function the number that it had, and the globals' values are carried from one VM to the next.
-
-use std::collections::HashMap;
+//! Each entry becomes an image of its own, with that entry's statements and only what they reach.
+//! The values of the globals in it are carried from one VM to the next.
 
 use puce_vm::{Host, Vm};
+use rustc_hash::FxHashMap;
+use typed_arena::Arena;
 
-use crate::check::{Input, SessionEntry};
+use crate::check::Entries;
 use crate::diagnostic::Diagnostic;
-use crate::evaluate::Memory;
+use crate::evaluate::{Memory, evaluate};
+use crate::excerpt::{Excerpt, map_functions};
 use crate::lower::{self, Lowered};
 use crate::select::{self, Executable, Level};
 use crate::source::{FileId, Sources, Span};
-use crate::syntax::with_deep_stack;
-use crate::typed::{Constant, ConstantId, Expr, ExprKind, Global, GlobalId, Program, Type, Value};
-use crate::{Checked, Loader, Options, check_input};
+use crate::syntax::{Parsed, with_deep_stack};
+use crate::typed::{
+    Constant, Expr, ExprKind, FunctionId, Global, GlobalId, Import, Program, Type, Value,
+};
+use crate::{Loader, Options};
 
-/// The entries that have run so far, and what they left in the globals.
-pub struct Session {
-    options: Options,
-    /// The entries that later ones may need.
-    kept: Vec<Kept>,
-    /// The files that they import, as they were then.
-    files: HashMap<String, String>,
-    /// The results of their constants, which may have taken long to compute.
-    constants: Vec<Value>,
-    globals: Vec<Saved>,
-    entries: usize,
+/// The texts and trees of a [`Session`], which its checker borrows.
+#[derive(Default)]
+pub struct Storage {
+    sources: Sources,
+    trees: Arena<Parsed>,
 }
 
-struct Kept {
-    name: String,
-    text: String,
-    /// The offset of the statement at which it stopped.
-    reached: u32,
+/// The entries that have run so far, and what they left in the globals.
+pub struct Session<'a> {
+    entries: Entries<'a>,
+    count: usize,
+    /// A global that is not here is zero.
+    globals: FxHashMap<GlobalId, Saved>,
 }
 
 /// The value of a global.
@@ -45,30 +42,18 @@ enum Saved {
     Value(Value),
 }
 
-/// What an entry compiles to.
-pub struct Attempt {
-    /// The entries and their imports.
-    pub sources: Sources,
-    /// What there is to say about this entry.
-    pub diagnostics: Vec<Diagnostic>,
-    /// Its code, unless it has an error.
-    pub step: Option<Step>,
-}
-
 /// An entry that is ready to run.
 pub struct Step {
     /// Its image.
     pub executable: Executable,
-    /// The canonical signature of each firmware function that is declared.
-    pub imports: Vec<String>,
-    entry: Kept,
+    /// The firmware functions that it may call.
+    pub imports: Vec<Import>,
     file: FileId,
-    imported: HashMap<String, String>,
-    constants: Vec<Value>,
-    declares: bool,
-    /// The script's globals, and then one that counts the statements that have finished.
-    globals: Vec<Global>,
     statements: Vec<Span>,
+    /// The session's globals that the image has, in order. One more counts the statements begun.
+    globals: Vec<GlobalId>,
+    /// The session's number for each function of the entry's own program.
+    functions: Vec<usize>,
     lowered: Lowered,
 }
 
@@ -83,115 +68,97 @@ fn assign(program: &Program, global: GlobalId, kind: ExprKind) -> Expr {
     Expr { kind: ExprKind::Assign(place, value), ty: Type::Unit, span }
 }
 
-impl Session {
+/// Takes in all that the excerpt reaches, and gives the code that puts back its text and functions.
+fn restore_values(excerpt: &mut Excerpt<'_>, saved: &FxHashMap<GlobalId, Saved>) -> Vec<Expr> {
+    let mut code = Vec::new();
+    while let Some((old, new)) = excerpt.next_global() {
+        let Some(Saved::Value(value)) = saved.get(&old) else { continue };
+        let ty = excerpt.program[new].ty.clone();
+        let value = excerpt.value(value, &ty);
+        let kind = if ty.is_aggregate() {
+            ExprKind::Constant(excerpt.new_constant(Constant { name: String::new(), ty, value }))
+        } else {
+            ExprKind::Literal(value)
+        };
+        code.push(assign(&excerpt.program, new, kind));
+    }
+    code
+}
+
+/// Adds a global that counts the statements begun, and then their end, and the code that does so.
+fn count_statements(
+    program: &mut Program,
+    statements: Vec<Expr>,
+    code: &mut Vec<Expr>,
+) -> GlobalId {
+    let (counter, span) = (GlobalId(program.globals.len()), program[program.main].span);
+    program.globals.push(Global { name: String::new(), ty: Type::INT, mutable: true, span });
+    for (number, statement) in (1..).zip(statements.into_iter().map(Some).chain([None])) {
+        code.push(assign(program, counter, ExprKind::Literal(Value::Int(number))));
+        code.extend(statement);
+    }
+    counter
+}
+
+impl<'a> Session<'a> {
     /// A session in which nothing has been entered. It never optimises.
-    pub fn new(options: Options) -> Session {
-        Session {
-            options,
-            kept: Vec::new(),
-            files: HashMap::new(),
-            constants: Vec::new(),
-            globals: Vec::new(),
-            entries: 0,
-        }
+    pub fn new(storage: &'a mut Storage, options: &'a Options, loader: &'a mut dyn Loader) -> Self {
+        let Storage { sources, trees } = storage;
+        let entries = with_deep_stack(|| Entries::new(sources, trees, options, loader, evaluate));
+        Session { entries, count: 0, globals: FxHashMap::default() }
     }
 
-    /// Compiles the next entry. It has no effect on later ones until it is [finished](Self::finish).
-    pub fn compile(&mut self, text: &str, loader: &mut Loader<'_>) -> Attempt {
-        self.entries += 1;
-        let entry = Kept {
-            name: format!("<input {}>", self.entries),
-            text: text.to_owned(),
-            reached: u32::MAX,
-        };
-        let mut sources = Sources::new();
-        let add = |kept: &Kept| SessionEntry {
-            file: sources.add(&kept.name, &kept.text),
-            reached: kept.reached,
-        };
-        let entries: Vec<_> = self.kept.iter().chain([&entry]).map(add).collect();
-        let file = entries[self.kept.len()].file;
-        let mut imported = HashMap::new();
-        let mut load = |path: &str| match self.files.get(path) {
-            Some(text) => Ok(text.clone()),
-            None => loader(path).inspect(|text| _ = imported.insert(path.to_owned(), text.clone())),
-        };
-        let mut constants = self.constants.clone();
-        let input = Input::Session(&entries, &mut constants);
-        let Checked { sources, mut diagnostics, index, program } =
-            check_input(sources, input, &self.options, &mut load);
-        let declares = index
-            .definitions
-            .iter()
-            .any(|it| it.parent.is_some() && it.span.is_some_and(|span| span.file == file));
-
-        let step = with_deep_stack(|| {
-            let mut program = program?;
-            let statements = self.instrument(&mut program);
-            let all: Vec<GlobalId> = (0..program.globals.len()).map(GlobalId).collect();
-            let mut lowered = lower::lower_keeping(&program, &all);
-            let generated = select::generate(std::mem::take(&mut lowered.program), Level::None);
-            let executable = generated.map_err(|error| diagnostics = vec![error]).ok()?;
-            let imports = program.imports.into_iter().map(|import| import.canonical).collect();
-            Some(Step {
-                executable,
-                imports,
-                entry,
-                file,
-                imported,
-                constants,
-                declares,
-                globals: program.globals,
-                statements,
-                lowered,
-            })
-        });
-        Attempt { sources, diagnostics, step }
+    /// The entries and their imports.
+    pub fn sources(&self) -> &Sources {
+        self.entries.sources()
     }
 
-    /// Makes the outermost code restore the saved values and count its statements; gives those.
-    fn instrument(&self, program: &mut Program) -> Vec<Span> {
-        let mut code = Vec::new();
-        for (global, saved) in (0..).map(GlobalId).zip(&self.globals) {
-            let Saved::Value(value) = saved else { continue };
-            let ty = program[global].ty.clone();
-            let kind = if ty.is_aggregate() {
-                program.constants.push(Constant { name: String::new(), ty, value: value.clone() });
-                ExprKind::Constant(ConstantId(program.constants.len() - 1))
-            } else {
-                ExprKind::Literal(value.clone())
-            };
-            code.push(assign(program, global, kind));
-        }
-        let (main, counter) = (program.main, GlobalId(program.globals.len()));
-        program.globals.push(Global {
-            name: String::new(),
-            ty: Type::INT,
-            mutable: true,
-            span: program[main].span,
-        });
-        let count = |program: &Program, done: usize| {
-            assign(program, counter, ExprKind::Literal(Value::Int(done as i64)))
-        };
+    /// What there is to say about the next entry, and its code unless it has an error. It has no
+    /// effect on later ones until it is [finished](Self::finish).
+    pub fn compile(&mut self, text: &str) -> (Vec<Diagnostic>, Option<Step>) {
+        self.count += 1;
+        with_deep_stack(|| {
+            let (file, warnings) = self.entries.check(format!("<input {}>", self.count), text);
+            if warnings.iter().any(Diagnostic::is_error) {
+                return (warnings, None);
+            }
+            match self.generate(file) {
+                Ok(step) => (warnings, Some(step)),
+                Err(errors) => (errors, None),
+            }
+        })
+    }
 
-        let ExprKind::Block(statements) =
-            std::mem::replace(&mut program[main].body.kind, ExprKind::Break)
-        else {
-            return Vec::new();
-        };
-        let spans: Vec<Span> = statements.iter().map(|statement| statement.span).collect();
-        for (done, statement) in statements.into_iter().enumerate() {
-            code.extend([count(program, done + 1), statement]);
+    /// The code of the entry just checked.
+    fn generate(&mut self, file: FileId) -> Result<Step, Vec<Diagnostic>> {
+        let whole = self.entries.program();
+        let main = whole.main;
+        let statements = whole[main].body.take_statements();
+        let mut excerpt = Excerpt::new(whole);
+        let copies = statements.iter().map(|statement| excerpt.expr(statement)).collect();
+        let mut code = restore_values(&mut excerpt, &self.globals);
+        let globals: Vec<_> = excerpt.globals.old.iter().copied().map(GlobalId).collect();
+        let counter = count_statements(&mut excerpt.program, copies, &mut code);
+        excerpt.set_outermost(code);
+
+        let (mut program, functions) = (excerpt.program, excerpt.functions.old);
+        let errors = Entries::check_aliasing(&mut program);
+        if !errors.is_empty() {
+            return Err(errors);
         }
-        code.push(count(program, spans.len() + 1));
-        program[main].body.kind = ExprKind::Block(code);
-        spans
+        let kept: Vec<_> = (0..globals.len()).map(GlobalId).chain([counter]).collect();
+        let mut lowered = lower::lower_keeping(&program, &kept);
+        let executable = select::generate(std::mem::take(&mut lowered.program), Level::None)
+            .map_err(|error| vec![error])?;
+        let statements = statements.iter().map(|statement| statement.span).collect();
+        let imports = program.imports;
+        Ok(Step { executable, imports, file, statements, globals, functions, lowered })
     }
 
     /// Gives a VM that has just loaded the step's image the values of the globals.
     pub fn restore<H: Host>(&self, step: &Step, vm: &mut Vm<'_, H>) {
-        for (saved, offset) in self.globals.iter().zip(&step.executable.global_offsets) {
-            if let Saved::Cells(cells) = saved {
+        for (global, offset) in step.globals.iter().zip(&step.executable.global_offsets) {
+            if let Some(Saved::Cells(cells)) = self.globals.get(global) {
                 vm.globals()[*offset as usize / 4..][..cells.len()].copy_from_slice(cells);
             }
         }
@@ -199,39 +166,29 @@ impl Session {
 
     /// Keeps what the step has declared and changed, however it ended. Variables whose declarations
     /// it did not get past are forgotten.
-    pub fn finish<H: Host>(&mut self, mut step: Step, vm: &mut Vm<'_, H>) {
+    pub fn finish<H: Host>(&mut self, step: &Step, vm: &mut Vm<'_, H>) {
         let offsets = &step.executable.global_offsets;
-        step.globals.pop();
-        let Some(started) =
-            (vm.globals()[offsets[step.globals.len()] as usize / 4] as usize).checked_sub(1)
-        else {
-            // It stopped before the old values were all back, so they still stand.
-            return;
-        };
-        let stopped_at = step.statements.get(started);
-        let has_functions = step.globals.iter().any(|global| global.ty.holds_function());
-        let is_kept = (step.declares || has_functions)
-            && stopped_at.is_none_or(|span| span.file == step.file);
-        if is_kept {
-            self.kept.push(Kept {
-                reached: stopped_at.map_or(u32::MAX, |span| span.start),
-                ..step.entry
-            });
-            self.files.extend(step.imported);
-            self.constants = step.constants;
-        } else {
-            step.globals.truncate(self.globals.len());
+        let begun = vm.globals()[offsets[step.globals.len()] as usize / 4] as usize;
+        // If it stopped before the old values were all back, they still stand.
+        let Some(last) = begun.checked_sub(1) else { return };
+        match step.statements.get(last) {
+            None => self.entries.keep(u32::MAX),
+            Some(span) if span.file == step.file => self.entries.keep(span.start),
+            // The initialiser of an imported global failed, so the import did.
+            Some(_) => {}
         }
-        let save = |(global, offset): (&Global, &u32)| {
-            let memory = Memory { vm, lowered: &step.lowered };
-            match holds_references(&global.ty).then(|| memory.read(*offset, &global.ty)).flatten() {
-                Some(value) => Saved::Value(value),
+        for (&global, &offset) in step.globals.iter().zip(offsets) {
+            let (ty, memory) =
+                (&self.entries.program()[global].ty, Memory { vm, lowered: &step.lowered });
+            let saved = match holds_references(ty).then(|| memory.read(offset, ty)).flatten() {
+                Some(value) => Saved::Value(map_functions(&value, ty, &mut |id| {
+                    FunctionId(step.functions[id.0])
+                })),
                 None => Saved::Cells(
-                    vm.globals()[*offset as usize / 4..][..global.ty.size().div_ceil(4) as usize]
-                        .to_vec(),
+                    vm.globals()[offset as usize / 4..][..ty.size().div_ceil(4) as usize].to_vec(),
                 ),
-            }
-        };
-        self.globals = step.globals.iter().zip(offsets).map(save).collect();
+            };
+            self.globals.insert(global, saved);
+        }
     }
 }

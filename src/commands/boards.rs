@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use crate::Result;
 use crate::board::{BOARDS, Board};
+use crate::{Result, output};
 
 /// List the stock boards with their pins, buses and limits
 #[derive(clap::Args)]
@@ -16,7 +16,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result {
-        let mut out = io::stdout().lock();
+        let mut out = output();
         match self.board {
             Some(board) => {
                 describe(board, &mut out)?;

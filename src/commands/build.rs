@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use puce_update::signature;
-use puce_vm::image::{self, TaskRow};
+use puce_vm::image::TaskRow;
 
 use crate::flash::keys::Key;
-use crate::{Result, files, note, script};
+use crate::{Result, note, script};
 
 /// Compile a script into an image, and report its size and its RAM
 #[derive(clap::Args)]
@@ -30,7 +29,7 @@ impl Args {
     pub fn run(self) -> Result {
         let source = self.script.source()?;
         let output = self.output.unwrap_or_else(|| source.path.with_extension("pbc"));
-        files::check_output(&output, "pbc", &[&image::MAGIC, &signature::MAGIC])?;
+        script::Script::check_output(&output)?;
         let mut script = source.compile(self.script.message_format)?;
         if let Some(key) = &self.key {
             script.signature = Some(Key::read(key)?.sign(&script.image));
@@ -41,7 +40,7 @@ impl Args {
         let mut tasks = TaskRow::table(script.parsed()?.body.tasks).iter().map(TaskRow::read);
         let recursive = tasks.any(|task| task.calls >= TaskRow::RECURSIVE);
         let more = if recursive { ", and the rest as stack for its recursion" } else { "" };
-        let (name, bytes, ram) = (output.display(), script.image.len(), script.ram()?);
+        let (name, bytes, ram) = (output.display(), script.stored().len(), script.ram()?);
         if self.script.message_format == script::MessageFormat::Json {
             let summary = serde_json::json!({ "image": name.to_string(), "bytes": bytes, "ram": ram, "recursive": recursive });
             note(summary);

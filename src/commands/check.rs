@@ -16,7 +16,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result {
+    pub fn run(mut self) -> Result {
+        self.script.may_be_module = true;
         let script = self.script.load()?;
         script.check_fit()?;
         // The verifier needs linked functions, so code that calls a board's own is verified there.

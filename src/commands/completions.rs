@@ -1,10 +1,10 @@
 //! `puce completions`.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use clap::CommandFactory;
 
-use crate::Result;
+use crate::{Result, output};
 
 /// Print a shell's completion script
 #[derive(clap::Args)]
@@ -26,6 +26,6 @@ impl Args {
             "puce",
             &mut script,
         );
-        Ok(io::stdout().write_all(&script)?)
+        Ok(output().write_all(&script)?)
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::process::Command;
 
 use crate::board::BOARDS;
-use crate::{Error, Result, flash, tools};
+use crate::{Error, Result, flash, output, tools};
 
 /// Check for QEMU, Rust targets, a C compiler and debug probes
 #[derive(clap::Args)]
@@ -46,7 +46,7 @@ impl Args {
 
 /// Writes what was found or what to do, and tells whether it was found.
 fn show(purpose: &str, finding: Result<String>) -> io::Result<bool> {
-    let mut out = io::stdout().lock();
+    let mut out = output();
     match &finding {
         Ok(found) => writeln!(out, "ok       {found} (for {purpose})")?,
         Err(error) => writeln!(out, "missing  {error} (for {purpose})")?,

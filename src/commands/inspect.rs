@@ -1,7 +1,7 @@
 //! `puce inspect`.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::Write;
 
 use puce_compiler::diagnostic::Diagnostic;
 use puce_compiler::ir::view::View;
@@ -10,7 +10,7 @@ use puce_compiler::syntax::{self, with_deep_stack};
 use puce_compiler::{lower, native, optimise, select};
 use serde::Serialize;
 
-use crate::{Context, Error, Result, script};
+use crate::{Context, Error, Result, output, script};
 
 /// Show one stage of the compiler's work on a script
 #[derive(clap::Args)]
@@ -44,7 +44,8 @@ enum Stage {
 }
 
 impl Args {
-    pub fn run(self) -> Result {
+    pub fn run(mut self) -> Result {
+        self.script.may_be_module = true;
         match self.stage {
             Stage::Tokens => self.syntax(syntax::view::tokens),
             Stage::Ast => self.syntax(syntax::view::tree),
@@ -71,7 +72,7 @@ impl Args {
         let mut sources = Sources::new();
         let file = sources.add(source.path.to_string_lossy(), source.text);
         let (text, diagnostics) = view(&sources, file, self.json);
-        writeln!(io::stdout(), "{}", text.trim_end())?;
+        writeln!(output(), "{}", text.trim_end())?;
         self.script.message_format.show(&diagnostics, &sources)
     }
 
@@ -90,7 +91,7 @@ impl Args {
             true => serde_json::to_string_pretty(view).context("cannot write JSON")?,
             false => view.to_string(),
         };
-        Ok(writeln!(io::stdout(), "{}", text.trim_end())?)
+        Ok(writeln!(output(), "{}", text.trim_end())?)
     }
 }
 

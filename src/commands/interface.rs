@@ -1,9 +1,10 @@
 //! `puce interface`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use crate::interface::Interface;
+use crate::output;
 use crate::sim::Simulator;
 
 /// Print the functions that a firmware offers to scripts, as text that `--firmware` accepts
@@ -23,6 +24,6 @@ impl Args {
             Some(path) => Interface::read(&path)?.text,
             None => Simulator::interface() + &Simulator::test_interface(),
         };
-        Ok(writeln!(io::stdout(), "{}", text.trim_end())?)
+        Ok(writeln!(output(), "{}", text.trim_end())?)
     }
 }

@@ -15,6 +15,7 @@ mod new;
 mod repl;
 mod run;
 mod test;
+mod walk;
 
 use std::process::ExitCode;
 

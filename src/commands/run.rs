@@ -56,10 +56,15 @@ impl Args {
         let emulated = self.emulated_board()?;
         self.script.board = emulated.or(self.script.board);
         self.simulator.message_format = self.script.message_format;
+        self.script.may_be_module = true;
         let script = self.script.load()?;
         script.check_fit()?;
 
-        let entry = self.call.first().map(|name| script.entry(name)).transpose()?;
+        let entry = self.call.first().map(|name| script.entry(name)).transpose();
+        if entry.is_err() && !self.script.is_image()? {
+            self.refuse_as_program()?;
+        }
+        let entry = entry?;
         let call = entry.as_ref().map(|entry| entry.call(&self.call[1..])).transpose()?;
         let request = Request { call, fuel: self.fuel, limit: self.limit };
 
@@ -74,7 +79,7 @@ impl Args {
         if let (Outcome::Finished(cells), Some(entry)) = (&outcome, &entry) {
             out.write_all(entry.show_result(cells, &script.parsed()?).as_bytes())?;
         }
-        out.flush()?;
+        let flushed = out.flush();
         if self.count {
             note(format_args!("instructions: {instructions}"));
         }
@@ -83,7 +88,17 @@ impl Args {
             Outcome::TimeUp if entry.is_some() => {
                 Err(Error::refused("the time was up before the call returned"))
             }
-            Outcome::Finished(_) | Outcome::TimeUp => Ok(()),
+            Outcome::Finished(_) | Outcome::TimeUp => Ok(flushed?),
+        }
+    }
+
+    /// Shows why a `pub fn` of a file that passed for a module is no entry point, if one is not.
+    fn refuse_as_program(&self) -> Result {
+        let checked =
+            script::Options { may_be_module: false, ..self.script.clone() }.source()?.checked();
+        match checked.program {
+            Some(_) => Ok(()),
+            None => self.script.message_format.show(&checked.diagnostics, &checked.sources),
         }
     }
 

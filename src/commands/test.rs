@@ -1,15 +1,17 @@
 //! `puce test`.
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::builder::styling::{AnsiColor, Style};
+use itertools::Itertools;
 
 use crate::board::Board;
 use crate::script;
-use crate::testing::{Suite, Verdict, may_have_tests};
-use crate::{Error, Result, files, note};
+use crate::testing::{Runner, Suite, Verdict, may_have_tests};
+use crate::{Error, Result, coloured_output, files, note};
 
 const GOOD: Style = AnsiColor::Green.on_default();
 const BAD: Style = AnsiColor::Red.on_default();
@@ -24,7 +26,7 @@ const SKIPPED: Style = AnsiColor::Yellow.on_default();
   puce test thermostat.puce heater
   puce test --qemu microbit
 
-Exit status: 0 all passed, 1 refused, 2 wrong usage, 3 a test failed."
+Exit status: 0 all passed, 1 refused or a test could not run, 2 wrong usage, 3 a test failed."
 )]
 pub struct Args {
     #[command(flatten)]
@@ -52,77 +54,88 @@ impl Args {
             return Err(Error::refused(format!("there is no script or folder {}", root.display()))
                 .with_remedy("to pick tests by name, put a path first: `puce test . NAME`"));
         }
-        let (mut files, mut failed, mut refused) = (0, 0, false);
-        for path in super::fmt::scripts(&root) {
-            match path.and_then(|path| self.test_file(path, &root)) {
-                Ok(None) => {}
-                Ok(Some(failures)) => (files, failed) = (files + 1, failed + failures),
-                Err(error @ (Error::OutputClosed | Error::Usage(_))) => return Err(error),
+        let (mut seen, mut outcomes) = (HashSet::new(), Vec::new());
+        for path in super::walk::scripts(&root) {
+            match path.and_then(|path| self.test_file(path, &root, &mut seen)) {
+                Ok(tally) => outcomes.extend(tally.map(Some)),
+                Err(error @ Error::Usage(_)) => return Err(error),
                 Err(error) => {
                     error.show();
-                    refused = true;
+                    outcomes.push(None);
                 }
             }
         }
-        match (refused, failed) {
-            (true, _) => Err(Error::Reported),
-            (_, 0) if files == 0 => Ok(writeln!(
-                anstream::stdout(),
-                "no script in {} has a `test` block",
-                root.display()
-            )?),
-            (_, 0) => Ok(()),
-            (_, 1) => Err(Error::Faulted("error: 1 test failed".into())),
-            _ => Err(Error::Faulted(format!("error: {failed} tests failed"))),
+        if outcomes.is_empty() {
+            writeln!(coloured_output(), "no script in {} has a `test` block", root.display())?;
+        }
+        let tallies: Vec<Tally> =
+            outcomes.into_iter().collect::<Option<_>>().ok_or(Error::Reported)?;
+        let not_run: Vec<&String> = tallies.iter().flat_map(|tally| &tally.not_run).collect();
+        match (tallies.iter().map(|tally| tally.failed).sum(), &not_run[..]) {
+            (0, []) => Ok(()),
+            (0, [why, ..]) => {
+                let first = if not_run.len() == 1 { "" } else { "the first because " };
+                Err(Error::refused(format!("{} did not run: {first}{why}", tests(not_run.len())))
+                    .with_remedy("`--qemu BOARD --firmware FW` runs tests on your firmware, and `puce test PATH NAME` picks others"))
+            }
+            (failed, _) => Err(Error::Faulted(format!("error: {} failed", tests(failed)))),
         }
     }
 
-    /// Counts the tests that failed, unless the file was found in a folder and has none.
-    fn test_file(&self, path: PathBuf, root: &Path) -> Result<Option<usize>> {
-        if path != root && !may_have_tests(&path.to_string_lossy(), &files::read_text(&path)?) {
-            return Ok(None);
+    /// Runs a file's tests, unless it was found in a folder and has none, or they have been `seen`.
+    fn test_file(&self, path: PathBuf, root: &Path, seen: &mut Seen) -> Result<Option<Tally>> {
+        if path != root {
+            let text = files::read_text(&path)?;
+            // Through a link in another folder, a script may import other files.
+            let folder =
+                text.contains("import").then(|| files::real_path(&path.with_file_name(".")));
+            if !seen.insert((files::real_path(&path), folder))
+                || !may_have_tests(&path.to_string_lossy(), &text)
+            {
+                return Ok(None);
+            }
         }
         let mut options = script::Options { file: Some(path), ..self.script.clone() };
         let emulated = self.qemu.map(|named| options.emulated(named)).transpose()?;
         options.board = emulated.or(options.board);
         let source = options.source()?;
         let may_emulate = emulated.is_some() || options.project()?.qemu;
-        let board = source.target.board.filter(|_| may_emulate);
+        let runner = Runner {
+            board: source.target.board.filter(|_| may_emulate),
+            emulates_all: emulated.is_some(),
+            native: self.native,
+            limit: self.limit,
+        };
         let name = source.path.display().to_string();
-        let suite = Suite::compile(source, self.script.message_format)?;
+        let suite = Suite::check(source, self.script.message_format)?;
         note(format_args!("{GOOD}     Running{GOOD:#} {name}"));
-        self.run_suite(&suite, board).map(Some)
+        self.run_suite(&suite, runner).map(Some)
     }
 
-    /// `board` takes every test with `--qemu`, and otherwise those that the simulator cannot run.
-    fn run_suite(&self, suite: &Suite, board: Option<&Board>) -> Result<usize> {
-        let filter = self.filter.as_deref().unwrap_or_default();
-        let tests: Vec<_> = suite.tests.iter().filter(|test| test.name.contains(filter)).collect();
-        let (mut out, start) = (anstream::stdout(), Instant::now());
-        writeln!(out, "\nrunning {} test{}", tests.len(), if tests.len() == 1 { "" } else { "s" })?;
-        let (mut passed, mut ignored, mut failures) = (0, 0, Vec::new());
-        let native = self.native.then(|| suite.assemble()).transpose()?;
-        for &test in &tests {
-            let verdict = match self.qemu.and(board) {
-                Some(board) => suite.emulate(test, board, self.limit)?,
-                None => suite.simulate(test, self.limit, native.as_ref(), board)?,
-            };
-            write!(out, "test {} ... ", test.name)?;
-            match verdict {
+    fn run_suite(&self, suite: &Suite, runner: Runner<'_>) -> Result<Tally> {
+        let (titles, filter) = (suite.titles(), self.filter.as_deref().unwrap_or_default());
+        let chosen: Vec<_> = titles.iter().positions(|title| title.contains(filter)).collect();
+        let (mut out, start) = (coloured_output(), Instant::now());
+        writeln!(out, "\nrunning {}", tests(chosen.len()))?;
+        let (mut passed, mut ignored, mut failures, mut not_run) = (0, 0, Vec::new(), Vec::new());
+        suite.run(&chosen, runner, &mut |test, verdict| {
+            let (style, words) = match verdict {
                 Verdict::Passed => {
                     passed += 1;
-                    writeln!(out, "{GOOD}ok{GOOD:#}")?;
+                    (GOOD, "ok".into())
                 }
-                Verdict::Ignored(why) => {
+                Verdict::Ignored => {
                     ignored += 1;
-                    writeln!(out, "{SKIPPED}ignored, {why}{SKIPPED:#}")?;
+                    (SKIPPED, "ignored, it uses `sim`".into())
                 }
+                Verdict::NotRun(why) => (BAD, format!("not run, {}", not_run.push_mut(why))),
                 Verdict::Failed(report) => {
-                    failures.push((&test.name, report));
-                    writeln!(out, "{BAD}FAILED{BAD:#}")?;
+                    failures.push((titles[test], report));
+                    (BAD, "FAILED".into())
                 }
-            }
-        }
+            };
+            Ok(writeln!(out, "test {} ... {style}{words}{style:#}", titles[test])?)
+        })?;
         if !failures.is_empty() {
             writeln!(out, "\nfailures:\n")?;
             for (name, report) in &failures {
@@ -131,14 +144,35 @@ impl Args {
             writeln!(out, "failures:")?;
             failures.iter().try_for_each(|(name, _)| writeln!(out, "    {name}"))?;
         }
-        let (style, word) = if failures.is_empty() { (GOOD, "ok") } else { (BAD, "FAILED") };
+        let (style, word) = match (failures.len(), not_run.len()) {
+            (0, 0) => (GOOD, "ok"),
+            (0, _) => (BAD, "INCOMPLETE"),
+            _ => (BAD, "FAILED"),
+        };
+        let more =
+            if not_run.is_empty() { String::new() } else { format!(" {} not run;", not_run.len()) };
         writeln!(
             out,
-            "\ntest result: {style}{word}{style:#}. {passed} passed; {} failed; {ignored} ignored; {} filtered out; finished in {:.2}s\n",
+            "\ntest result: {style}{word}{style:#}. {passed} passed; {} failed;{more} {ignored} ignored; {} filtered out; finished in {:.2}s\n",
             failures.len(),
-            suite.tests.len() - tests.len(),
+            titles.len() - chosen.len(),
             start.elapsed().as_secs_f64()
         )?;
-        Ok(failures.len())
+        Ok(Tally { failed: failures.len(), not_run })
     }
+}
+
+/// What kept one file's tests from passing.
+struct Tally {
+    failed: usize,
+    /// Why each did not run.
+    not_run: Vec<String>,
+}
+
+/// Real files, each with the real folder that it imports from if it may import.
+type Seen = HashSet<(PathBuf, Option<PathBuf>)>;
+
+/// `1 test`, `2 tests`.
+fn tests(count: usize) -> String {
+    format!("{count} test{}", if count == 1 { "" } else { "s" })
 }

@@ -8,9 +8,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
+use puce_compiler::Loader;
+
 use super::Desk;
 use crate::Result;
-use crate::script::{self, Options, Script};
+use crate::script::{Disk, Options, Script};
 
 /// How long the files must stay as they are. An editor may empty one before it writes it.
 const SETTLE: Duration = Duration::from_millis(50);
@@ -58,10 +60,18 @@ impl<'a> Watcher<'a> {
     fn add_imports(&mut self) {
         let Ok(source) = self.options.source() else { return };
         let name = source.path.to_string_lossy();
-        puce_compiler::check(&name, &source.text, &source.options, &mut |path| {
-            self.stamps.entry(path.into()).or_insert_with(|| stamp(path.as_ref()));
-            script::load_import(path)
-        });
+        puce_compiler::check(&name, &source.text, &source.options, self);
+    }
+}
+
+impl Loader for Watcher<'_> {
+    fn read(&mut self, path: &str) -> Result<String, String> {
+        self.stamps.entry(path.into()).or_insert_with(|| stamp(path.as_ref()));
+        Disk.read(path)
+    }
+
+    fn real_path(&self, path: &str) -> Option<String> {
+        Disk.real_path(path)
     }
 }
 

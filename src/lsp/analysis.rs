@@ -7,9 +7,10 @@ use puce_compiler::index::{DefinitionId, Index};
 use puce_compiler::source::{FileId, SourceFile, Sources, Span};
 use puce_compiler::syntax::tree::Item;
 use puce_compiler::syntax::{Dialect, parse_text};
-use puce_compiler::{Checked, Options, check};
+use puce_compiler::{Checked, Loader, Options, check};
 
-use super::protocol::{Range, normal};
+use super::protocol::{Range, is_same_file, normal, real_name};
+use crate::script::Disk;
 
 pub struct Analysis {
     pub sources: Sources,
@@ -23,6 +24,24 @@ pub struct Analysis {
     read: Vec<String>,
 }
 
+/// Reads imports, and notes their names.
+struct Recorder<'a> {
+    read: &'a dyn Fn(&str) -> Result<String, String>,
+    names: Vec<String>,
+}
+
+impl Loader for Recorder<'_> {
+    fn read(&mut self, path: &str) -> Result<String, String> {
+        self.names.push(normal(path));
+        (self.read)(path)
+    }
+
+    fn real_path(&self, path: &str) -> Option<String> {
+        // A document may not have been saved yet.
+        Disk.real_path(path).or_else(|| (self.read)(path).ok().map(|_| real_name(path)))
+    }
+}
+
 impl Analysis {
     /// Checks the file `name`. The rules for an imported file differ from a main file's, so a
     /// module is checked through a script that only imports it.
@@ -32,11 +51,7 @@ impl Analysis {
         options: &Options,
         read: impl Fn(&str) -> Result<String, String>,
     ) -> Analysis {
-        let mut names = vec![name.to_owned()];
-        let mut loader = |path: &str| {
-            names.push(normal(path));
-            read(path)
-        };
+        let mut loader = Recorder { read: &read, names: vec![name.to_owned()] };
         let path = Path::new(name);
         let (main, text) = match path.file_stem().filter(|_| is_module) {
             Some(stem) => {
@@ -45,21 +60,24 @@ impl Analysis {
             None => (name.to_owned(), read(name).unwrap_or_default()),
         };
         let Checked { sources, diagnostics, index, .. } = check(&main, &text, options, &mut loader);
-        let mut analysis =
-            Analysis { sources, diagnostics, index, file: FileId(0), is_module, read: names };
+        let mut analysis = Analysis {
+            sources,
+            diagnostics,
+            index,
+            file: FileId(0),
+            is_module,
+            read: loader.names,
+        };
         analysis.file = analysis.file_named(name).unwrap_or_default();
         analysis
     }
 
     pub fn has_read(&self, name: &str) -> bool {
-        self.read.iter().any(|read| read == name)
+        self.read.iter().any(|read| is_same_file(read, name))
     }
 
     pub fn file_named(&self, name: &str) -> Option<FileId> {
-        self.sources
-            .files()
-            .find(|(_, file)| Path::new(file.name()) == Path::new(name))
-            .map(|(id, _)| id)
+        self.sources.files().find(|(_, file)| is_same_file(file.name(), name)).map(|(id, _)| id)
     }
 
     pub fn source(&self) -> &SourceFile {
@@ -133,7 +151,7 @@ pub fn imports(name: &str, text: &str) -> Vec<(Span, String)> {
     let parsed =
         parse_text(text.trim_start_matches('\u{feff}'), FileId::default(), Dialect::of(name));
     let imports = parsed.file.items.iter().filter_map(|item| match item {
-        Item::Import(import) => Some((import.span, normal(import.file(name)))),
+        Item::Import(import) => Some((import.span, normal(Disk.locate(import, name).0))),
         _ => None,
     });
     imports.collect()

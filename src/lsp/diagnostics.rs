@@ -7,7 +7,7 @@ use puce_compiler::source::Span;
 use serde_json::{Value, json};
 
 use super::analysis::{Analysis, imports};
-use super::protocol::{Range, normal};
+use super::protocol::{Range, is_same_file, normal};
 use super::workspace::Workspace;
 
 /// More than this many marks in one file help nobody, and slow the editor.
@@ -70,7 +70,7 @@ fn elsewhere(workspace: &Workspace, analysis: &Analysis) -> Vec<Value> {
     let imports = imports(source.name(), source.text());
     let entries = errors.into_iter().map(|error| {
         let name = normal(analysis.sources.file(error.span.file).name());
-        let import = imports.iter().find(|(_, imported)| *imported == name);
+        let import = imports.iter().find(|(_, imported)| is_same_file(imported, &name));
         let range = import.map_or(Range::default(), |&(span, _)| Range::of(source, span));
         let mut entry = entry(
             range,

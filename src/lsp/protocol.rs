@@ -97,6 +97,16 @@ pub fn normal(path: impl AsRef<Path>) -> String {
     path.as_ref().components().collect::<PathBuf>().to_string_lossy().into_owned()
 }
 
+/// The name of a file without the links that lead to it.
+pub fn real_name(name: &str) -> String {
+    normal(crate::files::real_path(Path::new(name)))
+}
+
+/// Whether two names lead to one file.
+pub fn is_same_file(one: &str, other: &str) -> bool {
+    Path::new(one) == Path::new(other) || real_name(one) == real_name(other)
+}
+
 pub fn uri_of(name: &str) -> String {
     const ESCAPED: &AsciiSet =
         &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');

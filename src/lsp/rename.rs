@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use super::Reply;
 use super::analysis::Analysis;
 use super::navigation::{Uses, uses};
-use super::protocol::{Params, normal};
+use super::protocol::{Params, normal, real_name};
 use super::workspace::Workspace;
 
 /// The name at the cursor, if the script is free to change it.
@@ -44,7 +44,7 @@ pub fn rename(workspace: &mut Workspace, params: &Params) -> Reply {
     let (mut changes, mut texts) = (Map::new(), HashMap::new());
     for uses in &all_uses {
         let (source, edits) = (uses.analysis.source(), edits(uses, new));
-        texts.insert(normal(source.name()), apply(source.text(), &edits));
+        texts.insert(real_name(source.name()), apply(source.text(), &edits));
         let edits = edits
             .iter()
             .map(|(span, text)| json!({ "range": uses.analysis.range(*span), "newText": text }));
@@ -56,7 +56,9 @@ pub fn rename(workspace: &mut Workspace, params: &Params) -> Reply {
         let name = normal(before.source().name());
         let setting = workspace.setting(&name);
         let read = |name: &str| {
-            texts.get(&normal(name)).map_or_else(|| workspace.read(name), |text| Ok(text.clone()))
+            texts
+                .get(&real_name(name))
+                .map_or_else(|| workspace.read(name), |text| Ok(text.clone()))
         };
         let after = Analysis::new(&name, before.is_module, &setting.options, read);
         if errors(&after) > errors(before) || meanings(&after) != meanings(before) {

@@ -1,6 +1,6 @@
 //! The open documents, and the files around them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -9,7 +9,9 @@ use puce_compiler::{Level, Options};
 use serde_json::{Value, json};
 
 use super::analysis::{Analysis, imports};
-use super::protocol::{Params, Range, TextDocument, name_of, normal, uri_of};
+use super::protocol::{
+    Params, Range, TextDocument, is_same_file, name_of, normal, real_name, uri_of,
+};
 use crate::script::{Source, Target};
 use crate::{files, project};
 
@@ -93,9 +95,15 @@ impl Workspace {
         self.documents.get(&name).ok_or_else(|| format!("{name} is not open"))
     }
 
+    /// The document that is this file, by whichever name it was opened.
+    fn open_as(&self, name: &str) -> Option<&Document> {
+        let by_link = || self.documents.iter().find(|(open, _)| is_same_file(open, name));
+        self.documents.get(&normal(name)).or_else(|| Some(by_link()?.1))
+    }
+
     /// A file's text: the editor's if it is open.
     pub fn read(&self, name: &str) -> Result<String, String> {
-        match self.documents.get(&normal(name)) {
+        match self.open_as(name) {
             // The compiler drops a byte order mark, but an editor that sends one counts it.
             Some(Document { text, .. }) => Ok(text
                 .strip_prefix('\u{feff}')
@@ -113,6 +121,7 @@ impl Workspace {
                 Err(error) => (Target::stock(None), Some(error.to_string())),
             };
             let options = Source::new(folder, String::new(), target, Level::default()).options;
+            let options = Options { may_be_module: true, ..options };
             Rc::new(Setting { options, problem })
         });
         setting.clone()
@@ -148,7 +157,6 @@ impl Workspace {
     /// The scripts that import `name`. Imports only lead down, so they are beside it or above.
     fn importers(&self, name: &str) -> Vec<String> {
         let path = Path::new(name);
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let mut nearby: Vec<String> = self.documents.keys().cloned().collect();
         for folder in path.ancestors().skip(1).take(IMPORTER_LEVELS) {
             let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
@@ -162,12 +170,12 @@ impl Workspace {
             }
         }
         nearby.sort();
-        nearby.dedup();
+        let mut seen = HashSet::from([real_name(name)]);
         nearby.retain(|other| {
-            let text =
-                if other == name { String::new() } else { self.read(other).unwrap_or_default() };
-            text.contains(&*stem)
-                && imports(other, &text).iter().any(|(_, imported)| imported == name)
+            seen.insert(real_name(other))
+                && imports(other, &self.read(other).unwrap_or_default())
+                    .iter()
+                    .any(|(_, imported)| is_same_file(imported, name))
         });
         nearby
     }
@@ -178,7 +186,7 @@ impl Workspace {
         let mut searched = 0;
         while let Some(name) = found.get(searched) {
             let mut importers = self.importers(name);
-            importers.retain(|importer| !found.contains(importer));
+            importers.retain(|importer| !found.iter().any(|it| is_same_file(it, importer)));
             found.extend(importers);
             searched += 1;
         }
@@ -186,9 +194,7 @@ impl Workspace {
     }
 
     pub fn uri(&self, name: &str) -> String {
-        self.documents
-            .get(&normal(name))
-            .map_or_else(|| uri_of(name), |document| document.uri.clone())
+        self.open_as(name).map_or_else(|| uri_of(name), |document| document.uri.clone())
     }
 
     /// The protocol's form of `span`, unless it is in the board's interface or the library.

@@ -1,26 +1,37 @@
-//! Where entries come from: a line editor, or a pipe.
+//! Where lines come from: a line editor, or a pipe.
 
-use std::io::{self, BufRead, BufReader, IsTerminal, Stdin};
+use std::io::{self, BufRead, IsTerminal, Read};
 use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
 
-use puce_compiler::source::decode;
-use puce_compiler::syntax::Prompt;
+use puce_compiler::syntax::MAX_SOURCE_BYTES;
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
 use crate::{Context, Error, Result};
 
-/// A source of whole entries.
+/// A source of lines.
 pub enum Input {
     Terminal { editor: Box<DefaultEditor>, history: Option<PathBuf> },
-    Pipe(BufReader<Stdin>),
+    Pipe(Receiver<io::Result<Vec<u8>>>),
+}
+
+/// What came of asking for a line.
+pub enum Line {
+    /// Its bytes, with its line end unless it is the last.
+    Text(Vec<u8>),
+    /// Ctrl-C at the prompt.
+    Dropped,
+    /// The input has ended, or has been silent for too long.
+    Nothing,
 }
 
 impl Input {
     /// Standard input. At a terminal, earlier sessions' entries are read from `history`.
     pub fn new(history: Option<PathBuf>) -> Result<Input> {
         if !io::stdin().is_terminal() {
-            return Ok(Input::Pipe(BufReader::new(io::stdin())));
+            return Ok(Input::Pipe(read_in_background()));
         }
         let mut editor = Box::new(DefaultEditor::new().context("cannot use the terminal")?);
         if let Some(path) = &history {
@@ -35,63 +46,48 @@ impl Input {
         matches!(self, Input::Terminal { .. })
     }
 
-    /// The next entry, or why it is not text; nothing at the end of the input.
-    pub fn next(&mut self) -> Result<Option<Result<String>>> {
+    /// The next line. A terminal shows the `prompt`, and a pipe has the `patience`.
+    pub fn line(&mut self, prompt: &str, patience: Duration) -> Result<Line> {
         match self {
-            Input::Terminal { editor, history } => {
-                let Some(entry) = edit(editor)? else { return Ok(None) };
-                let _ = editor.add_history_entry(&entry);
-                let _ = history.as_ref().map(|path| editor.append_history(path));
-                Ok(Some(Ok(entry)))
-            }
-            Input::Pipe(reader) => {
-                let entry = read(reader).context("cannot read standard input")?;
-                Ok((!entry.is_empty()).then(|| decode("the input", entry).map_err(Error::refused)))
-            }
-        }
-    }
-}
-
-fn edit(editor: &mut DefaultEditor) -> Result<Option<String>> {
-    let (mut lines, mut prompt) = (Vec::new(), Prompt::default());
-    loop {
-        match editor.readline(if lines.is_empty() { "> " } else { ". " }) {
-            Ok(line) => {
-                let wants_more = prompt.wants_more_after(&format!("{line}\n"));
-                lines.push(line);
-                if !wants_more {
-                    return Ok(Some(lines.join("\n")));
+            Input::Terminal { editor, .. } => match editor.readline(prompt) {
+                Ok(line) => Ok(Line::Text((line + "\n").into())),
+                Err(ReadlineError::Interrupted) => Ok(Line::Dropped),
+                Err(ReadlineError::Eof) => Ok(Line::Nothing),
+                Err(error) => Err(error).context("cannot read the terminal"),
+            },
+            Input::Pipe(lines) => match lines.recv_timeout(patience) {
+                Ok(line) => Ok(Line::Text(line.context("cannot read standard input")?)),
+                Err(RecvTimeoutError::Timeout | RecvTimeoutError::Disconnected) => {
+                    Ok(Line::Nothing)
                 }
-            }
-            Err(ReadlineError::Interrupted) => (lines, prompt) = Default::default(),
-            Err(ReadlineError::Eof) => return Ok((!lines.is_empty()).then(|| lines.join("\n"))),
-            Err(error) => return Err(error).context("cannot read the terminal"),
+            },
+        }
+    }
+
+    /// Adds an entry to the history, if there is one.
+    pub fn remember(&mut self, entry: &str) {
+        if let Input::Terminal { editor, history } = self {
+            let _ = editor.add_history_entry(entry.trim_end());
+            let _ = history.as_ref().map(|path| editor.append_history(path));
         }
     }
 }
 
-fn read(reader: &mut BufReader<Stdin>) -> io::Result<Vec<u8>> {
-    let (mut entry, mut prompt) = (Vec::new(), Prompt::default());
-    while let length @ 1.. = reader.read_until(b'\n', &mut entry)? {
-        let line = String::from_utf8_lossy(&entry[entry.len() - length..]);
-        if !prompt.wants_more_after(&line) && !else_follows(&entry, reader)? {
-            break;
-        }
-    }
-    Ok(entry)
+/// The refusal of an entry that might never end.
+pub fn too_long() -> Error {
+    Error::refused(format!("an entry is past the limit of {} MiB", MAX_SOURCE_BYTES >> 20))
 }
 
-/// Whether the next line goes on with an `else`. A program that drives the pipe may be waiting for
-/// an answer, so this waits for that line only after an `if` that has several lines already.
-fn else_follows(entry: &[u8], reader: &mut BufReader<Stdin>) -> io::Result<bool> {
-    let entry = entry.trim_ascii();
-    let next = if entry.starts_with(b"if ") && entry.contains(&b'\n') {
-        reader.fill_buf()?
-    } else {
-        reader.buffer()
-    };
-    let rest = next.trim_ascii_start().strip_prefix(b"else");
-    Ok(rest.is_some_and(|rest| {
-        rest.first().is_none_or(|next| next.is_ascii_whitespace() || *next == b'{')
-    }))
+fn read_in_background() -> Receiver<io::Result<Vec<u8>>> {
+    let (sender, receiver) = mpsc::sync_channel(16);
+    std::thread::spawn(move || {
+        let mut input = io::stdin().lock();
+        let lines = std::iter::from_fn(|| {
+            let (mut line, past_limit) = (Vec::new(), MAX_SOURCE_BYTES as u64 + 1);
+            let length = input.by_ref().take(past_limit).read_until(b'\n', &mut line);
+            length.map(|length| (length > 0).then_some(line)).transpose()
+        });
+        lines.map(|line| sender.send(line)).find(Result::is_err);
+    });
+    receiver
 }

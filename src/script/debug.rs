@@ -7,6 +7,7 @@ use puce_compiler::source::Sources;
 use puce_vm::image::crc32;
 use serde::{Deserialize, Serialize};
 
+use super::colour;
 use crate::run::Fault;
 use crate::{Context, Error, Result};
 
@@ -31,6 +32,12 @@ pub struct DebugInfo {
 }
 
 impl DebugInfo {
+    /// Whether these bytes are a `.map` file of this kind, be it damaged or of another version.
+    pub fn is_map(bytes: &[u8]) -> bool {
+        let version = bytes.strip_prefix(&MAGIC[..MAGIC.len() - 1]).and_then(<[u8]>::first);
+        version.is_some_and(|&version| version < b'\t')
+    }
+
     /// The bytes of its `.map` file.
     pub fn encode(&self) -> Result<Vec<u8>> {
         let body = postcard::to_stdvec(self).context("cannot encode the debug map")?;
@@ -50,33 +57,34 @@ impl DebugInfo {
 
     /// The innermost of these calls that is outside the library: the one that the user can change.
     pub fn own_frame<'a>(&self, frames: &[Frame<'a>]) -> Option<Frame<'a>> {
-        let is_own =
-            |frame: &&Frame<'_>| !self.sources.file(frame.span.file).name().starts_with('<');
-        frames.iter().find(is_own).or(frames.first()).copied()
+        own_frame(frames, &self.sources)
     }
+}
 
-    /// The fault's source line and the calls that led there.
-    pub fn explain(&self, fault: &Fault, colour: bool) -> String {
-        let frames = self.map.call_chain(&fault.backtrace, fault.kind);
-        let mut text = match self.own_frame(&frames) {
-            Some(frame) => {
-                Diagnostic::error(&fault.message, frame.span).render(&self.sources, colour)
-            }
-            None => format!("error: {}", fault.message),
-        };
-        text.truncate(text.trim_end().len());
-        let calls = frames.iter().map(|frame| (&frame.function, self.sources.location(frame.span)));
-        for (index, (count, (function, place))) in calls.dedup_with_count().enumerate() {
-            if index == MOST_CALLS_SHOWN {
-                text += "\n  and from more calls";
-                break;
-            }
-            let how = if index == 0 { "in" } else { "called from" };
-            let again = if count > 1 { ", again and again" } else { "" };
-            text += &format!("\n  {how} {function} at {place}{again}");
+fn own_frame<'a>(frames: &[Frame<'a>], sources: &Sources) -> Option<Frame<'a>> {
+    let is_own = |frame: &&Frame<'_>| !sources.file(frame.span.file).name().starts_with('<');
+    frames.iter().find(is_own).or(frames.first()).copied()
+}
+
+/// The error that shows a fault's source line and the calls that led there.
+pub fn explain(fault: &Fault, map: &DebugMap, sources: &Sources) -> Error {
+    let frames = map.call_chain(&fault.backtrace, fault.kind);
+    let mut text = match own_frame(&frames, sources) {
+        Some(frame) => Diagnostic::error(&fault.message, frame.span).render(sources, colour()),
+        None => format!("error: {}", fault.message),
+    };
+    text.truncate(text.trim_end().len());
+    let calls = frames.iter().map(|frame| (&frame.function, sources.location(frame.span)));
+    for (index, (count, (function, place))) in calls.dedup_with_count().enumerate() {
+        if index == MOST_CALLS_SHOWN {
+            text += "\n  and from more calls";
+            break;
         }
-        text + "\n"
+        let how = if index == 0 { "in" } else { "called from" };
+        let again = if count > 1 { ", again and again" } else { "" };
+        text += &format!("\n  {how} {function} at {place}{again}");
     }
+    Error::Faulted(text + "\n")
 }
 
 mod as_texts {

@@ -13,10 +13,10 @@ use puce_update::signature;
 use puce_vm::image::ImportRow;
 use puce_vm::{Image, LoadError, signature_hash};
 
-pub use debug::DebugInfo;
+pub use debug::{DebugInfo, explain};
 pub use entry::{Entry, time};
 pub use options::{MessageFormat, Options, colour};
-pub use source::{Source, load_import};
+pub use source::{Disk, Source};
 pub use target::Target;
 
 use crate::run::Fault;
@@ -58,6 +58,18 @@ impl Script {
         }
     }
 
+    /// Refuses a place where [`Self::write`] would destroy something other than an image or a map.
+    pub fn check_output(path: &Path) -> Result {
+        files::check_output_by(path, "Puce image", |real, bytes| {
+            let image = signature::split(bytes).1;
+            // An image that is damaged or of another version is known by its name.
+            let is_binary = bytes.iter().any(|&byte| byte < b'\t');
+            is_binary && files::has_extension(real, "pbc")
+                || Image::parse(image).is_ok_and(|parsed| parsed.bytes == image.len())
+        })?;
+        files::check_output_by(&map_path(path), "Puce debug map", |_, it| DebugInfo::is_map(it))
+    }
+
     /// Writes the image, and its debug map beside it.
     pub fn write(&self, path: &Path) -> Result {
         files::write(path, &self.stored())?;
@@ -88,7 +100,7 @@ impl Script {
     /// Refuses an image that its target would: one that needs more RAM or flash than there is, or a
     /// function that the firmware lacks. The firmware itself could not name that function.
     pub fn check_fit(&self) -> Result {
-        let (name, size, ram) = (self.target.name(), self.image.len(), self.ram()?);
+        let (name, size, ram) = (self.target.name(), self.stored().len(), self.ram()?);
         if let Some(limit) = self.target.ram.filter(|&limit| ram > limit as usize) {
             let message = format!("the script needs {ram} bytes of RAM, but {name} has {limit}");
             return Err(Error::refused(message));
@@ -110,8 +122,16 @@ impl Script {
 
     /// The refusal for an image that did not load, which names a missing function if it can.
     pub fn load_error(&self, error: LoadError) -> Error {
+        self.load_error_among(error, self.debug.iter().flat_map(|it| it.imports.iter().cloned()))
+    }
+
+    /// Like [`Self::load_error`], given the signatures that the script has `declared`.
+    pub fn load_error_among(
+        &self,
+        error: LoadError,
+        declared: impl Iterator<Item = String>,
+    ) -> Error {
         let LoadError::MissingFunction(hash) = error else { return Error::refused(error) };
-        let declared = self.debug.iter().flat_map(|debug| debug.imports.iter().cloned());
         let stock = std::iter::once_with(|| Target::stock(None).signatures()).flatten();
         match declared.chain(stock).find(|signature| signature_hash(signature) == hash) {
             Some(signature) => Error::refused(format!(
@@ -143,14 +163,14 @@ impl Script {
 
     /// The error that shows a fault with its source line and the calls that led there.
     pub fn fault_error(&self, fault: &Fault) -> Error {
-        Error::Faulted(match &self.debug {
-            Some(debug) => debug.explain(fault, colour()),
-            None => format!(
+        match &self.debug {
+            Some(debug) => explain(fault, &debug.map, &debug.sources),
+            None => Error::Faulted(format!(
                 "error: {}\n  at code offset {}\n  (source lines need the image's .map file)",
                 fault.message,
                 fault.backtrace.iter().dedup().join(", called from ")
-            ),
-        })
+            )),
+        }
     }
 }
 

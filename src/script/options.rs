@@ -1,6 +1,6 @@
 //! The arguments that every command which takes a script shares.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use puce_compiler::diagnostic::{Diagnostic, render_all};
@@ -10,7 +10,7 @@ use puce_compiler::source::Sources;
 use super::{Script, Source, Target};
 use crate::board::Board;
 use crate::project::Project;
-use crate::{Error, Result};
+use crate::{Error, Result, files};
 
 /// Which script, for which target, compiled how. `puce.toml` fills in what is left out.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -30,6 +30,9 @@ pub struct Options {
     /// How to write errors and warnings, on standard error
     #[arg(long, value_enum, default_value_t, value_name = "FORMAT")]
     pub message_format: MessageFormat,
+    /// Whether the source may be a module, since no firmware will call into its image.
+    #[arg(skip)]
+    pub may_be_module: bool,
 }
 
 /// How the compiler's messages are written.
@@ -89,7 +92,7 @@ impl Options {
 
     /// Whether the script is an image, by its extension.
     pub fn is_image(&self) -> Result<bool> {
-        Ok(self.path()?.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pbc")))
+        Ok(files::has_extension(&self.path()?, "pbc"))
     }
 
     /// The script's text, with all that is needed to compile it.
@@ -102,7 +105,10 @@ impl Options {
             )));
         }
         let level = self.level.unwrap_or(Level::Speed);
-        Source::read(&path, self.target()?, level)
+        let mut source = Source::read(&path, self.target()?, level)?;
+        // The script that `puce.toml` names is a program.
+        source.options.may_be_module = self.may_be_module && self.file.is_some();
+        Ok(source)
     }
 
     /// Reads the image, or compiles the source and shows the compiler's messages.
@@ -117,12 +123,14 @@ impl Options {
 impl MessageFormat {
     /// Writes the messages on standard error, and refuses to go on if one is an error.
     pub fn show(self, diagnostics: &[Diagnostic], sources: &Sources) -> Result {
-        let text = match self {
-            Self::Human => render_all(diagnostics, sources, colour()),
-            Self::Json => diagnostics.iter().map(|d| format!("{}\n", d.to_json(sources))).collect(),
-        };
+        let mut out = BufWriter::new(io::stderr().lock());
         // The exit status must tell of an error even if standard error is closed.
-        let _ = io::stderr().write_all(text.as_bytes());
+        let _ = match self {
+            Self::Human => out.write_all(render_all(diagnostics, sources, colour()).as_bytes()),
+            Self::Json => {
+                diagnostics.iter().try_for_each(|it| writeln!(out, "{}", it.to_json(sources)))
+            }
+        };
         if diagnostics.iter().any(Diagnostic::is_error) { Err(Error::Reported) } else { Ok(()) }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use puce_compiler::{Checked, Compiled, Level};
+use puce_compiler::{Checked, Compiled, Level, Loader};
 
 use super::{DebugInfo, MessageFormat, Script, Target};
 use crate::sim::Simulator;
@@ -43,13 +43,13 @@ impl Source {
     /// Runs the compiler's front end.
     pub fn checked(&self) -> Checked {
         let name = self.path.to_string_lossy();
-        puce_compiler::check(&name, &self.text, &self.options, &mut load_import)
+        puce_compiler::check(&name, &self.text, &self.options, &mut Disk)
     }
 
     /// Runs the whole compiler.
     pub fn compiled(&self) -> Compiled {
         let name = self.path.to_string_lossy();
-        puce_compiler::compile(&name, &self.text, &self.options, &mut load_import)
+        puce_compiler::compile(&name, &self.text, &self.options, &mut Disk)
     }
 
     /// Compiles it, and shows the compiler's messages on standard error.
@@ -77,7 +77,15 @@ impl Source {
     }
 }
 
-/// Reads an imported file for the compiler.
-pub fn load_import(path: &str) -> Result<String, String> {
-    files::read_text(Path::new(path)).map_err(|error| error.to_string())
+/// Gives the compiler the files on disk.
+pub struct Disk;
+
+impl Loader for Disk {
+    fn read(&mut self, path: &str) -> Result<String, String> {
+        files::read_text(Path::new(path)).map_err(|error| error.to_string())
+    }
+
+    fn real_path(&self, path: &str) -> Option<String> {
+        Some(Path::new(path).canonicalize().ok()?.to_string_lossy().into_owned())
+    }
 }

@@ -1,6 +1,7 @@
 //! The `puce` command, as its users call it.
 
 mod emulation;
+mod files;
 mod firmware;
 mod images;
 mod projects;

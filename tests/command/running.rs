@@ -137,7 +137,7 @@ fn a_closed_pipe_ends_an_endless_script_quietly() {
         child.stdout.take().unwrap().read_exact(&mut [0; 6]).unwrap();
         let ran = Ran::from(child.wait_with_output().unwrap());
         assert!(!ran.err.contains("error"), "{ran:?}");
-        ran.says(0, &[]);
+        ran.says(141, &[]);
     }
 }
 
@@ -148,5 +148,48 @@ fn a_closed_standard_error_changes_no_status() {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         assert_eq!(folder.command(arguments).stderr(writer).status().unwrap().code(), Some(status));
+    }
+}
+
+#[test]
+fn a_closed_pipe_turns_no_failure_into_success() {
+    let folder =
+        Folder::with_script("test \"a\" {}\ntest \"b\" {fail(\"no\")}\nprint(1)\nfail(\"no\")");
+    folder.write("b.puce", "print(x)\n");
+    folder.write("c.puce", "test \"a\" {}\n");
+    let statuses = [
+        ("test a.puce", 3),
+        ("test", 3),
+        ("test c.puce", 0),
+        ("fmt --check", 1),
+        ("check b.puce", 1),
+        ("build b.puce", 1),
+        ("inspect symbols b.puce", 1),
+        ("inspect ast c.puce", 0),
+        ("run a.puce", 141),
+    ];
+    for (arguments, status) in statuses {
+        let closed = || std::io::pipe().unwrap().1;
+        let ended = folder.command(arguments).stdout(closed()).stderr(closed()).status().unwrap();
+        assert_eq!(ended.code(), Some(status), "{arguments}");
+    }
+}
+
+#[test]
+fn a_pub_fn_is_an_entry_point_or_refused() {
+    for function in ["f(_id: u32, _data: [u8]) {}", "f(_name: string) {}", "f() -> P { P {} }"] {
+        let module = format!("pub struct P {{}}\npub fn {function}\ntest \"t\" {{}}\n");
+        let folder = Folder::with_script(&module);
+        for command in ["build a.puce", "run a.puce --call f"] {
+            folder.puce(command).says(1, &["`f` cannot be an entry point"]);
+        }
+        folder.write("user.puce", "import a\n_ = a.P {}");
+        for command in ["check a.puce", "inspect bytecode a.puce", "run user.puce"] {
+            let ran = folder.puce(command);
+            assert_eq!((ran.status, &*ran.err), (Some(0), ""));
+        }
+        folder.puce("test a.puce").says(0, &[]);
+        folder.write("a.puce", module + "print(1)");
+        folder.puce("check a.puce").says(1, &["`f` cannot be an entry point", "remove `pub`"]);
     }
 }

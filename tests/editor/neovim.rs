@@ -46,3 +46,9 @@ fn navigation() {
 fn rename_and_formatting() {
     session("edits");
 }
+
+#[cfg(unix)]
+#[test]
+fn links() {
+    session("links");
+}

@@ -93,6 +93,42 @@ fn an_entry_may_have_several_lines() {
 }
 
 #[test]
+fn a_brace_an_else_or_a_catch_may_start_a_line() {
+    prints("x = 5\nif x > 9\n{\n    print(\"big\")\n}\n", "");
+    let input = "fn f(n: int) -> int\n{\n  6 / n\n}\nstruct P\n{ x: int }\ntask t()\n{ print(0) }\n\
+                 for i in 0..3\n// each\n{\n  print(i)\n}\nwhile false\n{ print(9) }\n\
+                 if f(1) == 1 { print(9) }\n\n// or\nelse if false { print(9) }\nelse\n{ print(3) }\n\
+                 let y = if false { 9 }\nelse { 4 }\ny\n\
+                 try\n{ f(0) }\ncatch _e\n{ 5 }\nmatch y\n{ 4 => 6, _ => 9 }\n\
+                 every 1s\n{ print(7); break }\ntest = 8\n{ print(test) }\nif true { print(9) }\n10\n";
+    prints(input, "0\n1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n");
+}
+
+#[test]
+fn a_mistake_in_a_header_does_not_let_its_block_run() {
+    let (out, _) = session("if 1 > > 2\n{\n  print(1)\n}\nelse\n{\n  print(2)\n}\nif true\n3\n");
+    assert_eq!(out, "3\n");
+}
+
+#[test]
+fn an_if_runs_when_its_writer_waits_for_it() {
+    let mut repl = start();
+    writeln!(repl.stdin.as_ref().unwrap(), "if true {{ print(1) }}").unwrap();
+    let mut lines = BufReader::new(repl.stdout.take().unwrap()).lines();
+    assert_eq!(lines.next().unwrap().unwrap(), "1");
+    assert!(repl.wait().unwrap().success());
+}
+
+#[test]
+fn a_refused_entry_leaves_no_trace() {
+    let input = "struct P { x: int }\nimpl P { fn get(self) -> int { 1 } }\n\
+                 impl P { fn get(self) -> int { 2 } fn more(self) {} }; var v = math.sin(nothing)\n\
+                 var p: P\nprint(p.get(), \"{math.sin(0.0)}\" == \"0.0\")\np.more()\nv\n";
+    let (out, err) = session(input);
+    assert_eq!((out.as_str(), err.matches("error:").count()), ("1 true\n", 3), "{err}");
+}
+
+#[test]
 fn an_error_or_a_fault_loses_nothing() {
     let (out, err) = session(b"var n = 1\nn = m\n\xFF\nn += 1; var a = n; var b = 1 / (n - 2)\nprint(n, a)\nb\nvar b = 7\nb\n");
     assert_eq!(out, "2 2\n7\n");

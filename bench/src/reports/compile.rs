@@ -57,15 +57,15 @@ pub fn many_functions(lines: usize) -> String {
     format!("{text}pub fn run(start: int) -> int {{\n    var total = start\n{calls}    total\n}}\n")
 }
 
-/// The least processor time of a few runs, and the most bytes of heap in use.
-fn measure(work: impl Fn() -> bool) -> puce::Result<(Duration, usize)> {
+/// The least processor time of so many runs, and the most bytes of heap in use.
+pub fn measure(runs: usize, work: impl Fn() -> bool) -> puce::Result<(Duration, usize)> {
     let before = HEAP.current_usage();
     HEAP.reset_peak_usage();
     let mut least = Duration::MAX;
-    for _ in 0..RUNS {
+    for _ in 0..runs {
         let start = ThreadTime::now();
         if !work() {
-            return Err(Error::refused("a generated script does not compile"));
+            return Err(Error::refused("a generated script gives a wrong result"));
         }
         least = least.min(start.elapsed());
     }
@@ -96,10 +96,10 @@ fn table() -> puce::Result<String> {
         let mut before: Option<(f64, f64)> = None;
         for lines in SIZES {
             let text = generate(lines);
-            let (checking, _) = measure(|| {
+            let (checking, _) = measure(RUNS, || {
                 check("large.puce", &text, &options, &mut no_imports).program.is_some()
             })?;
-            let (time, bytes) = measure(|| {
+            let (time, bytes) = measure(RUNS, || {
                 compile("large.puce", &text, &options, &mut no_imports).output.is_some()
             })?;
             let (time, megabytes) = (time.as_secs_f64() * 1e3, bytes as f64 / 1e6);

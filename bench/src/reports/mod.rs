@@ -6,6 +6,7 @@ mod compile;
 mod desktop;
 mod editor;
 mod flash;
+mod growth;
 mod library;
 mod native;
 mod peers;
@@ -31,6 +32,7 @@ pub const REPORTS: &[(&str, Report)] = &[
     ("desktop", desktop::report),
     ("native", native::report),
     ("compile", compile::report),
+    ("growth", growth::report),
     ("update", update::report),
     ("signature", signature::report),
     ("editor", editor::report),

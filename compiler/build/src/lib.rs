@@ -15,13 +15,17 @@
 //! uses whatever more it gets. The script declares the firmware's functions with `extern fn`, or
 //! gets them from [`Script::interface`]. Cargo builds again when any of its files changes.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::{env, fs, process};
 
 pub use puce_compiler::Level;
 use puce_compiler::diagnostic::render_all;
-use puce_compiler::{Compiled, Options, interface, source};
+use puce_compiler::syntax::MAX_SOURCE_BYTES;
+use puce_compiler::{Compiled, Loader, Options, interface, source};
 
 /// Compiles the script at `path` into `OUT_DIR`, or shows its errors and fails the build.
 pub fn script(path: impl AsRef<Path>) {
@@ -68,33 +72,64 @@ impl Script {
     /// `tell` takes each instruction to Cargo.
     fn compile_into(&self, folder: &Path, tell: &mut dyn FnMut(String)) -> Result<(), String> {
         let failed = |path: &Path, why: &dyn Display| format!("error: {}: {why}\n", path.display());
-        let mut read = |path: &Path| {
-            tell(format!("cargo::rerun-if-changed={}", path.display()));
-            let bytes = fs::read(path).map_err(|why| why.to_string())?;
-            source::decode(&path.to_string_lossy(), bytes).map_err(|why| why.to_string())
-        };
-        let text = read(&self.path).map_err(|why| failed(&self.path, &why))?;
+        let mut files = Files { tell };
+        let text = files.text(&self.path).map_err(|why| failed(&self.path, &why))?;
         let mut options = Options { level: self.level, ..Options::default() };
         if let Some(path) = &self.interface {
-            options.interface = read(path).map_err(|why| failed(path, &why))?;
+            options.interface = files.text(path).map_err(|why| failed(path, &why))?;
             options.ram_limit =
                 interface::ram_limit(&options.interface).map_err(|why| failed(path, &why))?;
         }
 
         let Compiled { sources, diagnostics, output } =
-            puce_compiler::compile(&self.path.to_string_lossy(), &text, &options, &mut |path| {
-                read(Path::new(path))
-            });
+            puce_compiler::compile(&self.path.to_string_lossy(), &text, &options, &mut files);
         let messages = render_all(&diagnostics, &sources, false);
         let Some(output) = output else { return Err(messages) };
-        messages.lines().for_each(|line| tell(format!("cargo::warning={line}")));
+        messages.lines().for_each(|line| (files.tell)(format!("cargo::warning={line}")));
         let cells = output.ram.div_ceil(4).to_string();
         for (extension, bytes) in [("pbc", output.image.as_slice()), ("cells", cells.as_bytes())] {
             let path =
                 folder.join(self.path.file_name().unwrap_or_default()).with_extension(extension);
+            self.claim(&path).map_err(|why| failed(&path, &why))?;
             fs::write(&path, bytes).map_err(|why| failed(&path, &why))?;
         }
         Ok(())
+    }
+
+    /// Refuses to write over what this build has made of another script with the same name.
+    fn claim(&self, output: &Path) -> Result<(), String> {
+        static SOURCES: Mutex<BTreeMap<PathBuf, PathBuf>> = Mutex::new(BTreeMap::new());
+        let source = self.path.canonicalize().map_err(|why| why.to_string())?;
+        let mut sources = SOURCES.lock().map_err(|why| why.to_string())?;
+        match sources.entry(output.to_owned()).or_insert_with(|| source.clone()) {
+            first if *first == source => Ok(()),
+            first => Err(format!("{} goes here too; rename one of the two", first.display())),
+        }
+    }
+}
+
+/// Reads files, and tells Cargo to watch them.
+struct Files<'a> {
+    tell: &'a mut dyn FnMut(String),
+}
+
+impl Files<'_> {
+    fn text(&mut self, path: &Path) -> Result<String, String> {
+        (self.tell)(format!("cargo::rerun-if-changed={}", path.display()));
+        let (mut bytes, past_limit) = (Vec::new(), MAX_SOURCE_BYTES as u64 + 8);
+        let read = fs::File::open(path).and_then(|it| it.take(past_limit).read_to_end(&mut bytes));
+        read.map_err(|why| why.to_string())?;
+        source::decode(&path.to_string_lossy(), bytes).map_err(|why| why.to_string())
+    }
+}
+
+impl Loader for Files<'_> {
+    fn read(&mut self, path: &str) -> Result<String, String> {
+        self.text(Path::new(path))
+    }
+
+    fn real_path(&self, path: &str) -> Option<String> {
+        Some(fs::canonicalize(path).ok()?.to_string_lossy().into_owned())
     }
 }
 
@@ -134,6 +169,25 @@ mod tests {
             )));
         }
         assert!(told.contains(&"cargo::warning=warning: unused variable `spare`".to_owned()));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_leads_to_the_same_module() {
+        let (folder, _) =
+            build(&[BOARD, ("main.puce", ""), ("a.puce", "pub struct P {}")]).unwrap();
+        let main = folder.path().join("main.puce");
+        std::os::unix::fs::symlink("a.puce", folder.path().join("b.puce")).unwrap();
+        fs::write(&main, "import a\nimport b\nlet _p: a.P = b.P {}").unwrap();
+        Script::new(main).compile_into(folder.path(), &mut drop).unwrap();
+    }
+
+    #[test]
+    fn two_scripts_cannot_share_an_image() {
+        let [(first, _), (second, _)] = [0, 1].map(|_| build(&[BOARD, ("main.puce", "")]).unwrap());
+        let error =
+            Script::new(second.path().join("main.puce")).compile_into(first.path(), &mut drop);
+        assert!(error.unwrap_err().contains("goes here too"));
     }
 
     #[test]

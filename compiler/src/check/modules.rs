@@ -1,11 +1,12 @@
-//! Files: reading them, following their imports, and declaring their names.
+//! Modules, and declaring the names of their files.
 
+use super::Checker;
 use super::declarations::Declaration;
 use super::names::{Meaning, Table, written};
-use super::{Checker, MAX_DEPENDENCY_CHAIN};
 use crate::diagnostic::Diagnostic;
 use crate::index::{Definition, DefinitionId, Kind, Scope, ScopeId, Visible};
 use crate::source::{FileId, Span};
+use crate::syntax::Parsed;
 use crate::syntax::tree::{self, ExprKind, FunctionKind, Item, Name, StmtKind, VariableKind};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -36,7 +37,16 @@ pub(super) struct Module<'a> {
     /// The global that each statement declares, by the position of its item.
     pub globals: Vec<Option<DefinitionId>>,
     /// While its imports are being read, the module that imports it, or itself for the main file.
-    importer: Option<ModuleId>,
+    pub importer: Option<ModuleId>,
+    /// The methods that it declares, which the REPL may have to take back.
+    pub methods: Vec<DeclaredMethod<'a>>,
+}
+
+pub(super) struct DeclaredMethod<'a> {
+    pub table: Table,
+    pub name: &'a str,
+    /// What the name meant before.
+    pub shadowed: Option<DefinitionId>,
 }
 
 impl<'a> Checker<'a> {
@@ -58,6 +68,7 @@ impl<'a> Checker<'a> {
             declared: Vec::new(),
             globals: Vec::new(),
             importer: None,
+            methods: Vec::new(),
         });
         id
     }
@@ -87,18 +98,17 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Declares one of the script's files and, before it, all that it imports.
-    pub(super) fn declare_script(&mut self, module: ModuleId, file: FileId, importer: ModuleId) {
-        self.module_by_path.insert(self.sources.file(file).name().to_owned(), module);
-        self.modules[module.0].importer = Some(importer);
-        self.modules[module.0].declared = self.declare_file(module, file);
-        self.modules[module.0].importer = None;
-        self.files.push(module);
-    }
-
     /// Parses a file and declares its names in `module`.
     pub(super) fn declare_file(&mut self, module: ModuleId, file: FileId) -> Vec<DefinitionId> {
-        let mut parsed = crate::syntax::parse(self.sources, file);
+        self.declare_parsed(module, file, crate::syntax::parse(self.sources, file))
+    }
+
+    pub(super) fn declare_parsed(
+        &mut self,
+        module: ModuleId,
+        file: FileId,
+        mut parsed: Parsed,
+    ) -> Vec<DefinitionId> {
         self.excuses.note(&parsed, self.sources.file(file).text());
         parsed.tokens = Vec::new();
         for diagnostic in std::mem::take(&mut parsed.diagnostics) {
@@ -270,75 +280,14 @@ impl<'a> Checker<'a> {
             let meaning = Meaning::Pending(Declaration::Function(function, Some(owner)), module);
             let (table, name) = (Table::Methods(owner), function.name.text.as_str());
             // In the REPL, a method may shadow that of an earlier entry.
-            let earlier = self.member(table, name).and_then(|id| self.index[id].span);
+            let shadowed = self.member(table, name);
+            self.modules[module.0].methods.push(DeclaredMethod { table, name, shadowed });
+            let earlier = shadowed.and_then(|id| self.index[id].span);
             if earlier.is_some_and(|span| span.file != function.span.file) {
                 self.tables.entry(table).or_default().remove(name);
             }
             self.define_in(table, name, definition, meaning)
         };
         block.functions.iter().map(declare).collect()
-    }
-
-    fn import(&mut self, importer: ModuleId, import: &'a tree::Import) -> Meaning<'a> {
-        let names: Vec<&str> = import.path.iter().map(|name| name.text.as_str()).collect();
-        let (Some(name), false) = (names.last(), names.contains(&"")) else {
-            return Meaning::Broken;
-        };
-        if self.modules[importer.0].kind == ModuleKind::Library {
-            return self.library(name, None).map_or(Meaning::Broken, Meaning::Module);
-        }
-        let path = import.file(self.sources.file(import.span.file).name());
-        let mut chain = vec![importer];
-        while let Some(next) =
-            self.modules[chain[chain.len() - 1].0].importer.filter(|next| !chain.contains(next))
-        {
-            chain.push(next);
-        }
-
-        let error = match self.module_by_path.get(&path) {
-            Some(known) if !chain.contains(known) => return Meaning::Module(*known),
-            Some(known) => {
-                let ring = chain.iter().rev().skip_while(|module| *module != known).chain([known]);
-                let files: Vec<_> = ring
-                    .map(|module| self.sources.file(self.modules[module.0].span.file).name())
-                    .collect();
-                Diagnostic::error("files import each other", import.span)
-                    .label(files.join(" → "))
-                    .hint("move what they share into a file that imports neither")
-            }
-            None if chain.len() > MAX_DEPENDENCY_CHAIN => {
-                Diagnostic::error("imports nest too deeply", import.span)
-                    .hint(format!("the limit is a chain of {MAX_DEPENDENCY_CHAIN} files"))
-            }
-            None => match (self.loader)(&path) {
-                Ok(text) => {
-                    let file = self.sources.add(path, text);
-                    let module =
-                        self.new_module(name, ModuleKind::Imported, Some(self.prelude.board));
-                    self.declare_script(module, file, importer);
-                    return Meaning::Module(module);
-                }
-                Err(why) => self.cannot_import(import, &names.join("."), &path, why),
-            },
-        };
-        self.report(error);
-        Meaning::Broken
-    }
-
-    fn cannot_import(
-        &mut self,
-        import: &tree::Import,
-        name: &str,
-        path: &str,
-        why: String,
-    ) -> Diagnostic {
-        let known = self.elsewhere(self.prelude.board, |this| this.find(name));
-        if known.is_some_and(|id| self.index[id].kind == Kind::Module) {
-            return Diagnostic::error(format!("`{name}` needs no import"), import.span)
-                .hint("built-in modules are always there; remove this line");
-        }
-        Diagnostic::error(format!("cannot import `{name}`"), import.span)
-            .label(why)
-            .hint(format!("this line loads `{path}`"))
     }
 }

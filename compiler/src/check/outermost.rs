@@ -7,9 +7,9 @@ use super::functions::Role;
 use super::modules::{ModuleId, ModuleKind};
 use super::names::{Meaning, Table};
 use super::statements::Sequence;
-use super::{Checker, SessionEntry, node, nothing, order, views};
+use super::{Checker, node, nothing, order, views};
 use crate::diagnostic::Diagnostic;
-use crate::index::{Definition, DefinitionId, Kind};
+use crate::index::{DefinitionId, Kind};
 use crate::interface;
 use crate::source::{FileId, Span};
 use crate::syntax::tree::{self, Item, StmtKind, VariableKind};
@@ -27,32 +27,12 @@ pub(super) struct Step {
 impl<'a> Checker<'a> {
     pub(super) fn script(&mut self, file: FileId) {
         let main = self.new_module("", ModuleKind::Main, Some(self.prelude.board));
-        self.declare_script(main, file, main);
+        self.declare_main(main, file);
         self.check_files(main);
         self.report_unused();
     }
 
-    pub(super) fn session(&mut self, entries: &[SessionEntry]) {
-        let earlier = self.new_module("", ModuleKind::Entry, Some(self.prelude.board));
-        for entry in entries {
-            // Whatever there was to say about the entries before was said when they were typed.
-            self.diagnostics.clear();
-            self.files.clear();
-            let module = self.new_module("", ModuleKind::Entry, Some(earlier));
-            self.declare_script(module, entry.file, module);
-            self.check_files(module);
-
-            let mut names = self.tables.remove(&self.table_of(module)).unwrap_or_default();
-            names.retain(|_, id| {
-                let Definition { kind, span, .. } = self.index[*id];
-                !matches!(kind, Kind::Let | Kind::Var)
-                    || span.is_some_and(|span| span.start < entry.reached)
-            });
-            self.tables.entry(self.table_of(earlier)).or_default().extend(names);
-        }
-    }
-
-    fn check_files(&mut self, main: ModuleId) {
+    pub(super) fn check_files(&mut self, main: ModuleId) {
         let span = self.modules[main.0].span;
         let function = self.new_procedure("<outermost code>".to_owned(), span.at_start());
         let files = self.files.clone();
@@ -200,8 +180,10 @@ impl<'a> Checker<'a> {
             return;
         }
         let has_code = self.modules[main.0].items.iter().any(|item| {
-            matches!(item, Item::Statement(statement) if !matches!(statement.kind, StmtKind::Variable(_)))
+            matches!(item, Item::Statement(statement)
+                if !matches!(statement.kind, StmtKind::Variable(_) | StmtKind::Error))
         });
+        let may_be_module = self.options.may_be_module && !has_code;
         for id in self.modules[main.0].declared.clone() {
             let definition = &self.index[id];
             let is_exported = definition.public
@@ -225,16 +207,19 @@ impl<'a> Checker<'a> {
                     let canonical = interface::canonical(&name, signature);
                     self.program.entries.push(Entry { name, canonical, function, is_test: false });
                 }
-                // A file of declarations alone may be meant for import.
-                Some(ty) if has_code => self.report(
-                    Diagnostic::warning(
-                        format!("the firmware cannot call `{name}`"),
+                Some(ty) if may_be_module || *ty == Type::Unknown => {}
+                Some(ty) => self.report(
+                    Diagnostic::error(
+                        format!("`{name}` cannot be an entry point"),
                         self.program[function].span,
                     )
-                    .label(format!("its signature has `{ty}`"))
-                    .hint("an entry point takes and returns numbers, `bool`, `duration` and enums"),
+                    .label(format!("its signature has `{ty}`, which the firmware cannot pass"))
+                    .hint(if has_code {
+                        "an entry point takes and returns numbers, `bool`, `duration` and enums; if it is not one, remove `pub`"
+                    } else {
+                        "an entry point takes and returns numbers, `bool`, `duration` and enums; if this file is a module, build the script that imports it"
+                    }),
                 ),
-                Some(_) => {}
             }
         }
     }

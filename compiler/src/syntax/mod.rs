@@ -26,8 +26,12 @@ pub const MAX_NESTING: u32 = 256;
 /// The most levels in a tree. Each operator of a chain such as `a + b + c` adds one.
 pub const MAX_DEPTH: u32 = 2_000;
 
-/// The most bytes in one source file.
-pub const MAX_FILE_BYTES: usize = 64 << 20;
+/// The most bytes in a script, with all that it imports.
+pub const MAX_SOURCE_BYTES: usize = 16 << 20;
+
+/// The most tokens and comments in a script, with all that it imports. A comma after an item is
+/// free, so that the largest constant can be written out.
+pub const MAX_TOKENS: usize = 2_000_000;
 
 /// The language that a file is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +63,8 @@ pub struct Parsed {
     pub tokens: Vec<Token>,
     /// The comments, in order.
     pub comments: Vec<Span>,
+    /// What counts towards [`MAX_TOKENS`], inside texts too.
+    pub(crate) token_count: usize,
     /// The stretches where the parser lost its way, in order and disjoint.
     damaged: Vec<Span>,
     /// Where a declaration lacks its name.

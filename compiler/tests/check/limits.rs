@@ -1,6 +1,7 @@
 //! Each limit from both sides: what is at it runs, and what is past it is refused by name.
 
 use puce_compiler::check::*;
+use puce_compiler::syntax::{MAX_SOURCE_BYTES, MAX_TOKENS};
 use puce_compiler::{Level, MAX_CONSTANT_STEPS, Options};
 
 use crate::{options, run};
@@ -128,5 +129,33 @@ fn the_boards_ram_is_a_limit() {
             .unwrap_err()
             .replace(&needed.to_string(), "N")
             .replace(&(needed - 1).to_string(), "N-1")
+    );
+}
+
+#[test]
+fn the_limits_of_size_count_all_files_together() {
+    let refusal = |main: &str, each: String| {
+        let mut load = |_: &str| Ok(each.clone());
+        let checked = puce_compiler::check("main.puce", main, &options(), &mut load);
+        Vec::from_iter(
+            checked.diagnostics.into_iter().filter(|it| it.is_error()).map(|it| it.title),
+        )
+    };
+    let (one, three) = ("import a", "import a\nimport b\nimport c\nb.f()");
+    let table = |n| format!("const T{n}: [int; 1 << 18] = [0; 1 << 18]");
+    let files = [
+        (format!("//{}", " ".repeat(MAX_SOURCE_BYTES / 2)), "16 MiB of source"),
+        ("/**/".repeat(MAX_TOKENS / 2), "2000000 tokens"),
+        (lines(MAX_ALL_CONSTANT_BYTES >> 20, table) + "pub fn f() {}", "16 MiB of constants"),
+    ];
+    for (file, limit) in files {
+        assert_eq!(refusal(one, file.clone()), [""; 0]);
+        assert_eq!(refusal(three, file), [format!("the script is past the limit of {limit}")]);
+    }
+    let defaults = format!("struct P {{\n{}}}\n", lines(1000, |n| format!("f{n}: u8 = 0,")));
+    let literals = defaults + &"_ = P {}\n".repeat(MAX_TOKENS / 1000);
+    assert_eq!(
+        refusal(&literals, String::new()),
+        ["the script is past the limit of 2000000 tokens"]
     );
 }

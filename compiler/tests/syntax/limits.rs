@@ -4,7 +4,9 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use puce_compiler::diagnostic::render_all;
 use puce_compiler::syntax::token::KEYWORDS;
-use puce_compiler::syntax::{MAX_DEPTH, MAX_FILE_BYTES, MAX_NESTING, parse, view, with_deep_stack};
+use puce_compiler::syntax::{
+    MAX_DEPTH, MAX_NESTING, MAX_SOURCE_BYTES, MAX_TOKENS, parse, view, with_deep_stack,
+};
 
 use crate::grammar::EVERYTHING;
 use crate::messages::MISTAKES;
@@ -69,10 +71,13 @@ fn long_flat_constructs_are_not_limited() {
 
 #[test]
 fn files_are_limited() {
-    let text = " ".repeat(MAX_FILE_BYTES + 1);
+    let text = " ".repeat(MAX_SOURCE_BYTES + 1);
     let lexed =
         puce_compiler::syntax::lex(&text, Default::default(), puce_compiler::syntax::Dialect::Puce);
-    assert_eq!(lexed.diagnostics[0].title, "this file is past the limit of 64 MiB");
+    assert_eq!(lexed.diagnostics[0].title, "this file is past the limit of 16 MiB");
+    let too_many = ["this file is past the limit of 2000000 tokens"];
+    assert_eq!(titles("a.puce", &";".repeat(MAX_TOKENS + 1)), too_many);
+    assert_eq!(titles("a.puce", &("/**/".repeat(MAX_TOKENS - 3) + "\"{a}\"")), too_many);
 }
 
 /// Recovery must move on whatever it meets, wherever it meets it.
