@@ -26,7 +26,7 @@ pub use simulator::Simulator;
 pub use world::Wiring;
 
 use crate::script::MessageFormat;
-use crate::{Result, files, note};
+use crate::{Error, Result, files, note};
 
 /// How to simulate.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -52,10 +52,16 @@ pub struct Options {
 impl Options {
     /// Refuses a trace or a plot that could not be written, or would destroy another file.
     pub fn check_outputs(&self) -> Result {
-        self.trace
-            .iter()
-            .try_for_each(|path| files::check_output(path, "vcd", &[b"$timescale"]))?;
-        self.plot.iter().try_for_each(|path| files::check_output(path, "svg", &[b"<svg"]))
+        const TRACE: &[u8] = b"$timescale 1 us $end\n$scope module puce $end";
+        const PLOT: &[u8] = br#"<svg xmlns="http://www.w3.org/2000/svg" width="960" height=""#;
+        self.trace.iter().try_for_each(|path| files::check_output(path, "vcd", &[TRACE]))?;
+        self.plot.iter().try_for_each(|path| files::check_output(path, "svg", &[PLOT]))?;
+        match self.trace.as_ref().zip(self.plot.as_ref()) {
+            Some((trace, plot)) if files::real_path(trace) == files::real_path(plot) => {
+                Err(Error::Usage("--trace and --plot name the same file".into()))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// A fresh chip, watched as these options ask.

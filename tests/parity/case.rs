@@ -58,7 +58,8 @@ impl Case {
     }
 
     pub fn compile(&self, target: Target, level: Level) -> Compiled {
-        let source = Source::new(&self.path, self.text.clone(), target, level);
+        let mut source = Source::new(&self.path, self.text.clone(), target, level);
+        source.options.may_be_module = true;
         let compiled = source.compiled();
         let messages = render_all(&compiled.diagnostics, &compiled.sources, false);
         Compiled { script: source.script(compiled), messages }

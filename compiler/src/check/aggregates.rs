@@ -134,6 +134,10 @@ impl<'a> Checker<'a> {
             self.check_aside(written.iter().map(|field| &field.value));
             return unknown(span);
         };
+        // A field that is left to its default costs as much as one that is written.
+        if !self.count_tokens(definition.fields.len().saturating_sub(written.len()), span) {
+            return unknown(span);
+        }
         let owner = DefinitionId(definition.id);
         let starts =
             [path[path.len() - 1].span].into_iter().chain(written.iter().map(|it| it.value.span));

@@ -110,6 +110,9 @@ impl<'a> Checker<'a> {
         if !ty.is_aggregate() {
             return literal(value, ty, span);
         }
+        if !self.count_constant(self.extent(&ty).bytes, span) {
+            return unknown(span);
+        }
         self.longest_texts.push(super::room::longest_text(&value));
         self.program.constants.push(Constant { name: String::new(), ty: ty.clone(), value });
         node(ExprKind::Constant(ConstantId(self.program.constants.len() - 1)), ty, span)
@@ -123,6 +126,7 @@ impl<'a> Checker<'a> {
             ExprKind::Items(items) => Value::Items(
                 items.iter().map(|item| self.known_value(item)).collect::<Option<_>>()?,
             ),
+            ExprKind::Repeat(..) if self.size.is_too_large => return None,
             ExprKind::Repeat(item, count) if self.extent(&expr.ty).bytes <= MAX_CONSTANT_BYTES => {
                 Value::Items(
                     std::iter::repeat_n(self.known_value(item)?, *count as usize).collect(),
@@ -152,12 +156,7 @@ impl<'a> Checker<'a> {
         if self.has_errors {
             return None;
         }
-        if self.results_used == self.results.len() {
-            let result = self.run_alone(expr.clone())?;
-            self.results.push(result);
-        }
-        self.results_used += 1;
-        let value = self.results[self.results_used - 1].clone();
+        let value = self.run_alone(expr.clone())?;
         self.note_computed(&expr, &value);
         Some(value)
     }

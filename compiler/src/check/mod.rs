@@ -14,11 +14,13 @@ mod calls;
 mod constants;
 mod convert;
 mod declarations;
+mod entries;
 mod excuses;
 mod expr;
 mod fold;
 mod fractions;
 mod functions;
+mod imports;
 mod intrinsics;
 mod library;
 mod loops;
@@ -34,6 +36,7 @@ mod places;
 mod prelude;
 mod room;
 mod run_on;
+mod size;
 mod statements;
 mod suggest;
 mod text;
@@ -53,10 +56,12 @@ use crate::source::{FileId, Sources, Span};
 use crate::syntax::{Dialect, Parsed};
 use crate::typed::{Expr, ExprKind, FunctionId, GlobalId, ImportId, Program, Type, Value};
 use crate::{Loader, Options};
+pub(crate) use entries::Entries;
 use functions::{Body, Frame};
 use messages::Messages;
 use modules::{Module, ModuleId};
 use names::{Binding, Scopes, Table};
+pub use size::MAX_ALL_CONSTANT_BYTES;
 
 /// The most bytes in a value of one type.
 pub const MAX_TYPE_BYTES: u32 = 16 << 20;
@@ -77,23 +82,6 @@ pub const MAX_MESSAGE_TEXT: u32 = 128;
 /// constant that is being computed.
 pub(crate) type Evaluate = fn(&Program, GlobalId, Span) -> Result<Value, Box<Diagnostic>>;
 
-/// What to check.
-pub(crate) enum Input<'a> {
-    /// A script's main file.
-    Script(FileId),
-    /// What was typed into the REPL. Each entry sees and may shadow the names of those before it,
-    /// and only the last one's statements are the program. With them come the results of the
-    /// constants that they have run so far, in order, to which the last one's are added.
-    Session(&'a [SessionEntry], &'a mut Vec<Value>),
-}
-
-/// One entry of the REPL.
-pub(crate) struct SessionEntry {
-    pub file: FileId,
-    /// Variables that it declares from this offset on never got their values.
-    pub reached: u32,
-}
-
 /// What checking gives. The program is meaningful only if no diagnostic is an error.
 pub(crate) struct Outcome {
     pub program: Program,
@@ -106,11 +94,9 @@ struct Checker<'a> {
     trees: &'a Arena<Parsed>,
     parsed: FxHashMap<FileId, &'a Parsed>,
     options: &'a Options,
-    loader: &'a mut Loader<'a>,
+    loader: &'a mut dyn Loader,
     evaluate: Evaluate,
-    /// The result of each constant that needs the VM, in order. An earlier check may have left some.
-    results: Vec<Value>,
-    results_used: usize,
+    size: size::Size,
 
     program: Program,
     index: Index,
@@ -158,97 +144,108 @@ struct Checker<'a> {
 /// Checks a program, adding the files that it needs to `sources`.
 pub(crate) fn check(
     sources: &mut Sources,
-    mut input: Input<'_>,
+    file: FileId,
     options: &Options,
-    loader: &mut Loader<'_>,
+    loader: &mut dyn Loader,
     evaluate: Evaluate,
 ) -> Outcome {
     let given = sources.clone();
     let (outcome, needed) =
-        check_once(sources, &mut input, options, loader, evaluate, Messages::USUAL_ROOM);
+        check_once(sources, file, options, loader, evaluate, Messages::USUAL_ROOM);
     if needed <= Messages::USUAL_ROOM || outcome.diagnostics.iter().any(Diagnostic::is_error) {
         return outcome;
     }
     drop(outcome);
     *sources = given;
-    check_once(sources, &mut input, options, loader, evaluate, needed).0
+    check_once(sources, file, options, loader, evaluate, needed).0
 }
 
 /// Also gives the room that a caught error needs, which may be more than `message_room`.
 fn check_once(
     sources: &mut Sources,
-    input: &mut Input<'_>,
+    file: FileId,
     options: &Options,
-    loader: &mut Loader<'_>,
+    loader: &mut dyn Loader,
     evaluate: Evaluate,
     message_room: u32,
 ) -> (Outcome, u32) {
     let trees = Arena::new();
-    let mut checker = Checker {
-        sources,
-        trees: &trees,
-        parsed: FxHashMap::default(),
-        options,
-        loader: &mut |path| loader(path),
-        evaluate,
-        results: Vec::new(),
-        results_used: 0,
-        program: Program::default(),
-        index: Index::default(),
-        diagnostics: Vec::new(),
-        has_errors: false,
-        syntax_errors: BTreeSet::new(),
-        excuses: excuses::Excuses::default(),
-        bindings: Vec::new(),
-        tables: FxHashMap::default(),
-        modules: Vec::new(),
-        module_by_path: FxHashMap::default(),
-        files: Vec::new(),
-        prelude: prelude::Prelude::default(),
-        resolving: Vec::new(),
-        struct_extents: FxHashMap::default(),
-        bodies: Vec::new(),
-        queue: Vec::new(),
-        pure: FxHashSet::default(),
-        test_only: FxHashSet::default(),
-        losses: fractions::Losses::default(),
-        text_bounds: FxHashMap::default(),
-        longest_texts: Vec::new(),
-        messages: Messages::new(message_room),
-        suggestion_budget: suggest::BUDGET,
-        frame: Frame::default(),
-        frames: 0,
-        scopes: Scopes::default(),
-    };
-    checker.declare_prelude();
-    checker.declare_board();
-    match input {
-        Input::Script(file) => checker.script(*file),
-        Input::Session(entries, results) => {
-            std::mem::swap(*results, &mut checker.results);
-            checker.session(entries);
-            std::mem::swap(*results, &mut checker.results);
-        }
-    }
+    let mut checker = Checker::new(sources, &trees, options, loader, evaluate, message_room);
+    checker.script(file);
     if !checker.has_errors {
         for error in aliasing::check(&mut checker.program) {
             checker.report(error);
         }
     }
-    let Checker { program, index, mut diagnostics, has_errors, messages, .. } = checker;
-    if has_errors {
-        diagnostics.retain(Diagnostic::is_error);
-    }
-    diagnostics.sort_by_key(|diagnostic| (diagnostic.span.file, diagnostic.span.start));
-    diagnostics.dedup();
-    (Outcome { program, diagnostics, index }, messages.needed_room())
+    let (diagnostics, needed) = (checker.take_diagnostics(), checker.messages.needed_room());
+    (Outcome { program: checker.program, diagnostics, index: checker.index }, needed)
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
+    /// A checker that knows the language's and the board's names.
+    fn new(
+        sources: &'a mut Sources,
+        trees: &'a Arena<Parsed>,
+        options: &'a Options,
+        loader: &'a mut dyn Loader,
+        evaluate: Evaluate,
+        message_room: u32,
+    ) -> Self {
+        let mut checker = Checker {
+            sources,
+            trees,
+            parsed: FxHashMap::default(),
+            options,
+            loader,
+            evaluate,
+            size: size::Size::default(),
+            program: Program::default(),
+            index: Index::default(),
+            diagnostics: Vec::new(),
+            has_errors: false,
+            syntax_errors: BTreeSet::new(),
+            excuses: excuses::Excuses::default(),
+            bindings: Vec::new(),
+            tables: FxHashMap::default(),
+            modules: Vec::new(),
+            module_by_path: FxHashMap::default(),
+            files: Vec::new(),
+            prelude: prelude::Prelude::default(),
+            resolving: Vec::new(),
+            struct_extents: FxHashMap::default(),
+            bodies: Vec::new(),
+            queue: Vec::new(),
+            pure: FxHashSet::default(),
+            test_only: FxHashSet::default(),
+            losses: fractions::Losses::default(),
+            text_bounds: FxHashMap::default(),
+            longest_texts: Vec::new(),
+            messages: Messages::new(message_room),
+            suggestion_budget: suggest::BUDGET,
+            frame: Frame::default(),
+            frames: 0,
+            scopes: Scopes::default(),
+        };
+        checker.declare_prelude();
+        checker.declare_board();
+        checker
+    }
+
+    /// The errors or, if there are none, the warnings, in the order of the text.
+    fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
+        let mut diagnostics = std::mem::take(&mut self.diagnostics);
+        if self.has_errors {
+            diagnostics.retain(Diagnostic::is_error);
+        }
+        diagnostics.sort_by_key(|diagnostic| (diagnostic.span.file, diagnostic.span.start));
+        diagnostics.dedup();
+        diagnostics
+    }
+
     fn report(&mut self, diagnostic: Diagnostic) {
         self.has_errors |= diagnostic.is_error();
         if !self.is_damaged(self.line_of(diagnostic.span)) {
-            self.diagnostics.push(diagnostic);
+            diagnostic.add_to(&mut self.diagnostics);
         }
     }
 

@@ -7,6 +7,9 @@ pub use render::{MAX_SHOWN, render_all};
 
 use crate::source::Span;
 
+/// The parser and the checker each keep about this many diagnostics, which bounds their memory.
+pub const MAX_KEPT: usize = 100_000;
+
 /// Whether a diagnostic stops the compilation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -80,6 +83,13 @@ impl Diagnostic {
     #[must_use]
     pub fn hint_if(self, hint: Option<impl Into<String>>) -> Diagnostic {
         Diagnostic { hint: hint.map(Into::into), ..self }
+    }
+
+    /// Adds it to a list, unless that is full. A list that gets an error always holds one.
+    pub(crate) fn add_to(self, list: &mut Vec<Diagnostic>) {
+        if list.len() < MAX_KEPT || self.is_error() && !list.last().is_some_and(Self::is_error) {
+            list.push(self);
+        }
     }
 
     /// Whether it stops the compilation.

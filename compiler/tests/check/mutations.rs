@@ -42,7 +42,7 @@ fn a_deleted_token_seldom_gets_a_second_message() {
         std::fs::read_to_string(format!("{}/../{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
     };
     let interface = read("firmware/boards/pico/interface.puce");
-    let options = Options { interface, ..Options::default() };
+    let options = Options { interface, may_be_module: true, ..Options::default() };
     let stride = if std::env::var_os("PUCE_EXHAUSTIVE").is_some() { 1 } else { 13 };
     let (mut tried, mut noisy) = (0, 0);
     for name in ["bme280", "leds", "modbus", "nmea", "thermostat"] {

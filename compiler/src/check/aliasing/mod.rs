@@ -41,10 +41,7 @@ type Plan = BTreeMap<FunctionId, FxHashMap<usize, Remedy>>;
 
 /// Adds the copies and checks that the program needs, and gives the errors where none will do.
 pub(super) fn check(program: &mut Program) -> Vec<Diagnostic> {
-    // In the REPL, a global may hold a function value from code that no longer runs.
-    let has_values = program.globals.iter().any(|global| global.ty.holds_function());
-    let earlier = program.functions.iter().filter(|_| has_values).map(|function| &function.body);
-    let (plan, errors) = plan(program, earlier);
+    let (plan, errors) = plan(program);
     for (function, remedies) in plan {
         apply(&mut program[function].body, &remedies);
     }
@@ -57,7 +54,7 @@ pub(super) fn while_checked<T>(
     program: &mut Program,
     run: impl FnOnce(&Program) -> Result<T, Box<Diagnostic>>,
 ) -> Result<T, Box<Diagnostic>> {
-    let (plan, errors) = plan(program, std::iter::empty());
+    let (plan, errors) = plan(program);
     if let Some(error) = errors.into_iter().next() {
         return Err(Box::new(error));
     }
@@ -70,12 +67,9 @@ pub(super) fn while_checked<T>(
     result
 }
 
-fn plan<'p>(
-    program: &'p Program,
-    earlier: impl Iterator<Item = &'p Expr>,
-) -> (Plan, Vec<Diagnostic>) {
+fn plan(program: &Program) -> (Plan, Vec<Diagnostic>) {
     let mut reach = Reach::default();
-    let traces = reach.trace(program, earlier);
+    let traces = reach.trace(program);
     let (mut plan, mut errors) = (Plan::new(), Vec::new());
     let Ok(origins) = conflicts::find(&traces) else {
         return (plan, vec![too_tangled(program)]);

@@ -53,25 +53,13 @@ impl Reach {
         });
     }
 
-    /// Notes every function value in `expr`.
-    pub fn note_all_values(&mut self, program: &Program, expr: &Expr) {
-        self.note_values(program, expr);
-        expr.for_each_child(|child| self.note_all_values(program, child));
-    }
-
-    /// Traces the outermost code, the entry points, the `also` code's function values, and all that
-    /// those reach.
-    pub fn trace<'p>(
-        &mut self,
-        program: &'p Program,
-        also: impl Iterator<Item = &'p Expr>,
-    ) -> Traces {
+    /// Traces the outermost code, the entry points, and all that those reach.
+    pub fn trace(&mut self, program: &Program) -> Traces {
         let mut traces = Traces::default();
         self.trace_of(Target::Function(program.main));
         for entry in &program.entries {
             traces.entries.push((self.trace_of(Target::Function(entry.function)), entry.is_test));
         }
-        also.for_each(|code| self.note_all_values(program, code));
         while let Some(target) = self.targets.get(traces.all.len()) {
             let trace = match *target {
                 Target::Function(function) => {

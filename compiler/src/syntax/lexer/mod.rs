@@ -9,7 +9,7 @@ use logos::Logos;
 use unicode_ident::{is_xid_continue, is_xid_start};
 
 use super::token::{Kind, Role, Token};
-use super::{Dialect, MAX_FILE_BYTES, literal};
+use super::{Dialect, MAX_SOURCE_BYTES, MAX_TOKENS, literal};
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Span};
 
@@ -24,18 +24,32 @@ pub struct Lexed {
     pub diagnostics: Vec<Diagnostic>,
     /// The text ends inside a `/* */` comment.
     pub(super) in_comment: bool,
+    /// What counts towards [`MAX_TOKENS`]. Mistakes do too.
+    pub(super) token_count: usize,
+}
+
+impl Lexed {
+    fn size(&self) -> usize {
+        self.tokens.len() + self.comments.len() + self.diagnostics.len()
+    }
 }
 
 /// Splits `text`, which has no byte order mark, into tokens with spans in `file`.
 pub fn lex(text: &str, file: FileId, dialect: Dialect) -> Lexed {
-    if text.len() <= MAX_FILE_BYTES {
-        return lex_range(text, 0..text.len(), file, dialect);
-    }
-    let title = format!("this file is past the limit of {} MiB", MAX_FILE_BYTES >> 20);
+    let (limit, token_count) = if text.len() > MAX_SOURCE_BYTES {
+        (format!("{} MiB", MAX_SOURCE_BYTES >> 20), 0)
+    } else {
+        match lex_range(text, 0..text.len(), file, dialect) {
+            lexed if lexed.token_count <= MAX_TOKENS => return lexed,
+            lexed => (format!("{MAX_TOKENS} tokens"), lexed.token_count),
+        }
+    };
+    let title = format!("this file is past the limit of {limit}");
     let diagnostics = vec![Diagnostic::error(title, Span::new(file, 0..0))];
-    Lexed { diagnostics, ..lex_range(text, 0..0, file, dialect) }
+    Lexed { diagnostics, token_count, ..lex_range(text, 0..0, file, dialect) }
 }
 
+/// Stops soon after [`MAX_TOKENS`].
 pub(super) fn lex_range(text: &str, range: Range<usize>, file: FileId, dialect: Dialect) -> Lexed {
     let mut lexer = Lexer {
         text: &text[..range.end],
@@ -46,8 +60,12 @@ pub(super) fn lex_range(text: &str, range: Range<usize>, file: FileId, dialect: 
         seen_lone_return: false,
         out: Lexed::default(),
     };
-    while lexer.at < range.end {
+    while lexer.at < range.end && lexer.out.token_count <= MAX_TOKENS {
+        let before = lexer.out.size();
         lexer.step();
+        let ends_item = matches!(lexer.out.tokens[..], [.., item, last]
+            if last.kind == Kind::Comma && last.span.end as usize == lexer.at && item.kind != last.kind);
+        lexer.out.token_count += lexer.out.size().saturating_sub(before + usize::from(ends_item));
     }
     lexer.line = Line::default();
     lexer.push(Kind::End, 0);

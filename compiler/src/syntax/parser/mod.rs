@@ -34,6 +34,7 @@ pub(super) fn parse(text: &str, file: FileId, dialect: Dialect) -> Parsed {
             diagnostics: lexed.diagnostics,
             tokens: Vec::with_capacity(lexed.tokens.len()),
             comments: lexed.comments,
+            token_count: lexed.token_count,
             ..Parsed::default()
         },
         ends_in_comment: lexed.in_comment,

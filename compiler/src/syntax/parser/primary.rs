@@ -9,6 +9,7 @@ use super::item::Preamble;
 use super::{Context, Parser};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
+use crate::syntax::MAX_TOKENS;
 use crate::syntax::literal::{self, Piece};
 use crate::syntax::token::{Kind, Role, Token};
 use crate::syntax::tree::*;
@@ -140,6 +141,13 @@ impl Parser<'_> {
             return self.missing_expression();
         }
         let lexed = lexer::lex_range(self.text, range, braces.file, Dialect::Puce);
+        // The braces count too.
+        self.out.token_count += lexed.token_count + 2;
+        if self.out.token_count > MAX_TOKENS {
+            let title = format!("this file is past the limit of {MAX_TOKENS} tokens");
+            self.give_up(title, "the values inside texts count too");
+            return self.missing_expression();
+        }
         lexed.diagnostics.into_iter().for_each(|diagnostic| self.report(diagnostic));
         let outer_tokens = mem::replace(&mut self.tokens, lexed.tokens);
         let outer_next = mem::take(&mut self.next);

@@ -20,7 +20,7 @@ impl Parser<'_> {
     /// Reports a mistake whose meaning is clear, so parsing goes on as usual.
     pub(super) fn report(&mut self, diagnostic: Diagnostic) {
         if !self.lost && !self.past_limit && diagnostic.span.start >= self.quiet_until {
-            self.out.diagnostics.push(diagnostic);
+            diagnostic.add_to(&mut self.out.diagnostics);
         }
     }
 
@@ -193,7 +193,7 @@ impl Parser<'_> {
     }
 
     /// Refuses the file. With no tokens left, every rule returns at once.
-    fn give_up(&mut self, title: String, hint: &str) {
+    pub(super) fn give_up(&mut self, title: String, hint: &str) {
         if !mem::replace(&mut self.past_limit, true) {
             self.out.diagnostics.push(Diagnostic::error(title, self.last).hint(hint));
         }
