@@ -8,6 +8,7 @@ use puce_compiler::typed::{Int, Parameter, Type};
 use super::place::{Use, is_sequence};
 use super::{
     Function, Generator, Kind, MAX_COST, is_arithmetic, is_integer, is_narrow, is_printable,
+    last_line,
 };
 use crate::script::part;
 
@@ -115,7 +116,7 @@ impl Generator {
                 false => None,
             };
             let value = value.unwrap_or_else(|| this.expression(ty, depth));
-            format!("{{\n{effect}{value}\n}}")
+            format!("{{\n{effect}{}}}", last_line(&value))
         })
     }
 

@@ -389,9 +389,14 @@ impl Generator {
         match result {
             Type::Unit if function.kind == Kind::Task => self.guarded(&text),
             Type::Unit => text,
-            _ => text + &self.value(result, self.taste.depth) + "\n",
+            _ => text + &last_line(&self.value(result, self.taste.depth)),
         }
     }
+}
+
+/// A block's value. The `;` keeps a bracket or a sign from seeming to go on with the line before.
+fn last_line(value: &str) -> String {
+    format!(";{value}\n")
 }
 
 fn is_table(ty: &Type) -> bool {

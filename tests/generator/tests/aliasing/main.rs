@@ -3,6 +3,7 @@
 
 mod model;
 mod plan;
+mod scale;
 mod text;
 
 use plan::{Plan, Taste};
@@ -29,17 +30,17 @@ fn refusals(taste: Taste) -> usize {
 
 #[test]
 fn a_view_keeps_the_items_that_its_owner_loses() {
-    assert_eq!(refusals(Taste { removes: true, writes: false, operands: false }), 0);
+    assert_eq!(refusals(Taste { removes: true, writes: false, tangles: false }), 0);
 }
 
 #[test]
 fn a_view_sees_writes() {
-    assert_eq!(refusals(Taste { removes: false, writes: true, operands: false }), 0);
+    assert_eq!(refusals(Taste { removes: false, writes: true, tangles: false }), 0);
 }
 
 #[test]
 fn any_mixture_gives_the_right_values_or_is_refused() {
-    let refused = refusals(Taste { removes: true, writes: true, operands: true });
+    let refused = refusals(Taste { removes: true, writes: true, tangles: true });
     assert!((1..BATCH as usize / 3).contains(&refused), "{refused} scripts are refused");
 }
 
@@ -52,7 +53,7 @@ fn nothing_is_copied_for_writes_and_pushes() {
     }
     let with_copies = |removes| {
         let copies = |seed: &u64| {
-            let plan = Plan::new(*seed, Taste { removes, writes: !removes, operands: false });
+            let plan = Plan::new(*seed, Taste { removes, writes: !removes, tangles: false });
             let checked =
                 check("a.puce", &text::source(&plan), &Options::default(), &mut no_imports);
             checked.program.unwrap().functions.iter().any(|function| has_copy(&function.body))

@@ -26,7 +26,7 @@ fn new_owner() -> Owner {
 struct Scope {
     own: Owner,
     parameter: Owner,
-    views: Vec<View>,
+    views: Vec<Owner>,
 }
 
 struct Model<'p> {
@@ -47,7 +47,7 @@ pub fn output(plan: &Plan) -> String {
 
 impl Model<'_> {
     fn call(&mut self, function: usize, view: View, parameter: Owner) {
-        let scope = Scope { own: new_owner(), parameter, views: vec![view] };
+        let scope = Scope { own: new_owner(), parameter, views: vec![Rc::new(view.into())] };
         self.block(&self.plan.functions[function], &scope);
     }
 
@@ -67,7 +67,7 @@ impl Model<'_> {
     fn view(&self, items: Items, scope: &Scope) -> View {
         match items {
             Items::Of(list) => self.owner(list, scope).borrow().clone(),
-            Items::View(nth) => scope.views[nth].clone(),
+            Items::View(nth) => scope.views[nth].borrow().clone(),
         }
     }
 
@@ -112,7 +112,10 @@ impl Model<'_> {
             }
             Statement::Clear(list) => _ = self.owner(list, scope).take(),
             Statement::Assign(list, item) => _ = self.owner(list, scope).replace(cells(vec![item])),
-            Statement::Let(items) => scope.views.push(self.view(items, scope)),
+            Statement::Let(items) => scope.views.push(Rc::new(self.view(items, scope).into())),
+            Statement::Rebind(view, items) => {
+                _ = scope.views[view].replace(self.view(items, scope))
+            }
             Statement::For(items, ref body, stops) => {
                 for cell in self.view(items, scope).iter().take(if stops { 1 } else { CAPACITY }) {
                     writeln!(self.output, "{}", cell.get()).unwrap();

@@ -10,8 +10,8 @@ pub const CAPACITY: usize = 5;
 pub struct Taste {
     pub removes: bool,
     pub writes: bool,
-    /// Whether later operands run code.
-    pub operands: bool,
+    /// Whether later operands run code, and views are assigned.
+    pub tangles: bool,
 }
 
 /// Every function has a list of its own, a view parameter and a `mut` list parameter.
@@ -40,6 +40,8 @@ pub enum Statement {
     Assign(List, i32),
     /// Names a view for the rest of its block.
     Let(Items),
+    /// Gives a named view other items.
+    Rebind(usize, Items),
     /// Prints each item and runs the body. With `true`, it stops after the first.
     For(Items, Block, bool),
     /// Chooses by whether the length is even.
@@ -146,7 +148,7 @@ impl Planner {
             (4 | 5, _) => Statement::Let(items),
             (6, _) => Statement::Yield,
             (7..10, _) if self.functions > 0 => {
-                let runs_code = self.taste.operands && depth > 0 && self.random.bool();
+                let runs_code = self.taste.tangles && depth > 0 && self.random.bool();
                 Statement::Call(Call {
                     function: self.random.usize(..self.functions),
                     items,
@@ -159,7 +161,10 @@ impl Planner {
             (12, 1..) => Statement::If(list, inner(self), inner(self)),
             (13, 1..) => Statement::Twice(inner(self)),
             (14, 1..) => Statement::Try(inner(self), inner(self)),
-            (15 | 16, 1..) if self.taste.operands => Statement::PrintBefore(items, inner(self)),
+            (15 | 16, 1..) if self.taste.tangles => Statement::PrintBefore(items, inner(self)),
+            (17 | 18, _) if self.taste.tangles && views > 1 => {
+                Statement::Rebind(self.random.usize(1..views), items)
+            }
             _ => self.change(list),
         }
     }

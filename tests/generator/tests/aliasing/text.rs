@@ -5,7 +5,8 @@ use crate::plan::{Block, CAPACITY, Call, GLOBALS, Items, List, Plan, Statement};
 pub fn source(plan: &Plan) -> String {
     let ty = format!("list<int, {CAPACITY}>");
     let mut text = format!(
-        "struct Pair {{ left: {ty} = [1, 2, 3], right: {ty} = [1, 2, 3] }}
+        "const NONE = [0]
+        struct Pair {{ left: {ty} = [1, 2, 3], right: {ty} = [1, 2, 3] }}
         var plain: {ty} = [1, 2, 3]
         var pair: Pair
         var rows: [{ty}; 2] = [[], [1, 2, 3]]\n"
@@ -64,7 +65,9 @@ fn statement(statement: &Statement, views: usize) -> String {
         }
         Statement::Clear(owner) => format!("{}.clear()", list(*owner)),
         Statement::Assign(owner, item) => format!("{} = [{item}]", list(*owner)),
-        Statement::Let(of) => format!("let v{views} = {}[..]", items(*of)),
+        // A view that starts as a read-only one may be given any items.
+        Statement::Let(of) => format!("var v{views} = NONE[..]\nv{views} = {}", items(*of)),
+        Statement::Rebind(view, of) => format!("v{view} = {}", items(*of)),
         Statement::For(of, body, stops) => {
             let end = if *stops { "break\n" } else { "" };
             format!("for item in {} {{\nprint(item)\n{}{end}}}", items(*of), inner(body))
