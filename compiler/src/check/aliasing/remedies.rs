@@ -51,7 +51,7 @@ fn removed(origin: Span, conflict: Conflict, write: Option<Span>) -> Diagnostic 
     let is_the_use =
         |write: &Span| write.file == conflict.used.file && write.start == conflict.used.start;
     if conflict.used == origin {
-        error = error.label("the loop goes on with them after the change");
+        error = error.label("these are used again after the change");
     } else if write.as_ref().is_some_and(is_the_use) {
         error = error.related(conflict.used, "this writes to them afterwards");
     } else {
