@@ -4,6 +4,7 @@ mod attributes;
 mod boards;
 mod embedding;
 mod examples;
+mod lent_buffers;
 mod modules;
 mod script_tests;
 mod simulator;
