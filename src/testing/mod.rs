@@ -6,6 +6,7 @@ mod transcript;
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
+use puce_compiler::diagnostic::Diagnostic;
 use puce_compiler::source::Sources;
 use puce_compiler::suite::{self, Initialisers};
 use puce_compiler::syntax::tree::Item;
@@ -33,7 +34,10 @@ const MOST_PRINTED: u64 = 64 << 20;
 const MOST_PRINTED_EMULATED: u64 = 1 << 20;
 
 /// The most tests in one image. They share the compiling of what they call, and each loads it all.
-const TESTS_PER_IMAGE: usize = 256;
+const TESTS_PER_IMAGE: usize = 64;
+
+/// The same for machine code, where they also share a run of the assembler.
+const TESTS_PER_NATIVE_IMAGE: usize = 256;
 
 /// How a test went.
 #[derive(Clone)]
@@ -124,12 +128,13 @@ impl Suite {
         }
         // An image leaves out the initialisers that its tests cannot see, so all are tried here.
         let failure = match start.lacks(&self.simulated)? {
-            None => Some(self.simulate(&start, None, runner.limit, None)?),
-            Some(_) => None,
+            None if !tests.is_empty() => Some(self.simulate(&start, None, runner.limit, None)?),
+            _ => None,
         };
         let failure = failure.filter(|verdict| !matches!(verdict, Verdict::Passed));
         let emulator = runner.board.map(|board| self.emulator(board, runner.limit));
-        for tests in tests.chunks(TESTS_PER_IMAGE) {
+        let per_image = if runner.native { TESTS_PER_NATIVE_IMAGE } else { TESTS_PER_IMAGE };
+        for tests in tests.chunks(per_image) {
             let Images { images, mut placements } = Images::new(self, tests)?;
             let assemble = |image| runner.native.then(|| Image::assemble(image)).transpose();
             let assembled = images.iter().map(assemble).collect::<Result<Vec<_>>>()?;
@@ -203,7 +208,7 @@ impl Suite {
         Verdict::NotRun(format!("it needs `{}`, which {place} lacks", self.signatures[&function]))
     }
 
-    fn too_large(&self, error: puce_compiler::diagnostic::Diagnostic) -> Verdict {
+    fn too_large(&self, error: Diagnostic) -> Verdict {
         let verdict = Verdict::NotRun(format!("it has {}", error.title));
         let _ = self.format.show(&[error], &self.sources);
         verdict

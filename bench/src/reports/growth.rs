@@ -15,6 +15,9 @@ use super::compile::{measure, optimised};
 use crate::Options;
 use crate::table::Table;
 
+/// Does so many of what the text shows, and says whether the results were right.
+type Job = fn(&str, usize) -> Result<bool>;
+
 const COUNTS: [usize; 2] = [2_000, 20_000];
 
 /// Each kind of test. `#` stands for its number.
@@ -38,7 +41,7 @@ const ENTRIES: [(&str, &str); 2] = [
 const SOURCES: [(&str, &str, &str, usize, &str); 3] = [
     ("assignments", "var x = 0\npub fn f(y: int) {\n", "x = x / y + 1\n", 7, "}"),
     ("short statements", "fn g() {}\n", "g()\n", 3, ""),
-    ("an error on each line", "", "y\n", 1, ""),
+    ("an error on each line", "", "print(y)\n", 4, ""),
 ];
 
 pub fn report(_: &Options) -> Result<String> {
@@ -47,8 +50,8 @@ pub fn report(_: &Options) -> Result<String> {
 
 fn times() -> Result<Table> {
     let mut table = Table::new(["job", "2,000, ms", "20,000, ms", "growth"]);
-    let tests = TESTS.map(|(name, text)| (name, text, run_tests as fn(_, _) -> _));
-    let entries = ENTRIES.map(|(name, text)| (name, text, run_entries as fn(_, _) -> _));
+    let tests = TESTS.map(|(name, text)| (name, text, run_tests as Job));
+    let entries = ENTRIES.map(|(name, text)| (name, text, run_entries as Job));
     for (name, text, run) in tests.into_iter().chain(entries) {
         let time = |count| Ok::<_, Error>(measure(3, || run(text, count).unwrap_or(false))?.0);
         let [few, many] = [time(COUNTS[0])?, time(COUNTS[1])?].map(|it| it.as_secs_f64() * 1e3);
