@@ -19,15 +19,16 @@ const INSTALL_CC: &str = "install a C toolchain, such as gcc or clang, or leave 
 type Entry = unsafe extern "C" fn(*mut Registers, *const Bounds) -> Exit;
 
 /// An image's code, assembled and loaded.
-pub struct Native {
+pub struct Native<'a> {
+    image: &'a [u8],
     entry: Entry,
     /// Holds the code that `entry` points to.
     _library: Library,
 }
 
-impl Native {
+impl<'a> Native<'a> {
     /// Translates an image, assembles it and loads the result.
-    pub fn build(image: &Image<'_>) -> Result<Self> {
+    pub fn build(image: &'a [u8]) -> Result<Self> {
         if !cfg!(all(target_arch = "x86_64", target_os = "linux")) {
             let (processor, system) = (std::env::consts::ARCH, std::env::consts::OS);
             let message = format!("--native needs x86-64 Linux, and this is {processor} {system}");
@@ -35,7 +36,8 @@ impl Native {
         }
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
         let (source, object) = (folder.path().join("script.s"), folder.path().join("script.so"));
-        std::fs::write(&source, translate(image, None)).context("cannot write the assembly")?;
+        let assembly = translate(&Image::parse(image).map_err(Error::refused)?, None);
+        std::fs::write(&source, assembly).context("cannot write the assembly")?;
         let mut cc = Command::new("cc");
         tools::run(cc.args(["-shared", "-nostdlib", "-o"]).arg(&object).arg(&source), INSTALL_CC)?;
         // SAFETY: the object has no initialisers, and defines this function with this type.
@@ -46,14 +48,16 @@ impl Native {
                 library,
             )
         };
-        Ok(Self { entry, _library: library })
+        Ok(Self { image, entry, _library: library })
     }
 
     /// Like [`Vm::run`], with this code for the interpreter's inner loop.
     ///
-    /// # Safety
-    /// `vm` was loaded from the image that this was built from.
-    pub unsafe fn run<H: Host>(&self, vm: &mut Vm<'_, H>, host: &mut H, fuel: u32) -> Status {
+    /// # Panics
+    /// Unless `vm` was loaded from the very bytes that this was built from.
+    pub fn run<H: Host>(&self, vm: &mut Vm<'_, H>, host: &mut H, fuel: u32) -> Status {
+        let is_same = vm.is_loaded_from(self.image);
+        assert!(is_same, "machine code runs only on a VM that has verified its image");
         let mut engine = |machine: &mut Machine| loop {
             let (registers, bounds) = machine.raw_parts();
             // SAFETY: the code is that of the image which the machine has verified.
@@ -69,17 +73,17 @@ impl Native {
     }
 }
 
-/// A script with its machine code, so that the two cannot be mixed up with others.
+/// A script with its machine code.
 pub struct Assembled<'a> {
     script: &'a Script,
-    native: Native,
+    native: Native<'a>,
 }
 
 impl<'a> Assembled<'a> {
     /// Assembles a script, unless the simulator refuses its image.
     pub fn new(script: &'a Script) -> Result<Self> {
         sim::load(script, &mut Vec::new())?;
-        Ok(Self { script, native: Native::build(&script.parsed()?)? })
+        Ok(Self { script, native: Native::build(&script.image)? })
     }
 
     /// Like [`sim::run`].
@@ -92,11 +96,10 @@ impl<'a> Assembled<'a> {
         sim::run(self.script, request, options, Some(&mut self.engine()), out)
     }
 
-    /// Runs the slices of a machine that has loaded this script, and must be given no other.
+    /// Runs the slices of a machine that has loaded this script.
     pub(crate) fn engine(
         &self,
     ) -> impl FnMut(&mut Vm<'_, Simulator>, &mut Simulator, u32) -> Status {
-        // SAFETY: both callers load the machine from `self.script`.
-        |vm, simulator, fuel| unsafe { self.native.run(vm, simulator, fuel) }
+        |vm, simulator, fuel| self.native.run(vm, simulator, fuel)
     }
 }

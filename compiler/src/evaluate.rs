@@ -11,8 +11,8 @@ use crate::select::{self, Level};
 use crate::source::Span;
 use crate::typed::{GlobalId, Int, Program, Type, Value};
 
-/// The most loop rounds and calls that computing one constant may take.
-pub const MAX_CONSTANT_STEPS: u32 = 10_000_000;
+/// The most fuel that computing one constant may take.
+pub const MAX_CONSTANT_FUEL: u32 = 50_000_000;
 
 /// The stack that a recursion gets, in cells.
 const SPARE_CELLS: usize = 1 << 16;
@@ -41,7 +41,7 @@ pub(crate) fn evaluate(
         Diagnostic::error(format!("{why} in a constant expression"), span)
     };
     let mut vm = Vm::load(&executable.image, &mut ram, &[]).map_err(|why| failure(&why))?;
-    let kind = match vm.run(&mut Nobody, MAX_CONSTANT_STEPS) {
+    let kind = match vm.run(&mut Nobody, MAX_CONSTANT_FUEL) {
         Status::Finished => {
             let value = Memory { vm: &vm, lowered: &lowered }
                 .read(executable.global_offsets[0], &program[result].ty);
@@ -50,7 +50,7 @@ pub(crate) fn evaluate(
         Status::Faulted(kind) => kind,
         _ => {
             let error = Diagnostic::error("this constant does not finish", span).hint(format!(
-                "the limit is {MAX_CONSTANT_STEPS} loop rounds and calls for one constant"
+                "the limit is {MAX_CONSTANT_FUEL} units of fuel for one constant; a short loop takes one or two a round"
             ));
             return Err(Box::new(error));
         }

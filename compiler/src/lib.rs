@@ -31,5 +31,5 @@ pub mod syntax;
 pub mod typed;
 
 pub use driver::*;
-pub use evaluate::MAX_CONSTANT_STEPS;
+pub use evaluate::MAX_CONSTANT_FUEL;
 pub use loader::{Loader, no_imports};

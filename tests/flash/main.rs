@@ -2,6 +2,7 @@
 
 mod attach;
 mod keys;
+mod paced;
 mod probe;
 mod rig;
 mod serial;

@@ -45,6 +45,7 @@ struct Rig {
     printed: String,
     mail: Option<u8>,
     stops: u32,
+    is_impatient: bool,
 }
 
 #[puce_vm::firmware(ram = 4096, modules(counter: Counter<10>))]
@@ -102,6 +103,10 @@ impl Host for Rig {
 
     fn print(&mut self, item: Printed<'_>) {
         self.printed += &item.to_string();
+    }
+
+    fn needs_processor(&mut self) -> bool {
+        self.is_impatient
     }
 }
 
@@ -173,6 +178,51 @@ fn a_call_that_waits_lets_tasks_run_and_keeps_its_deadline() {
     rig.now = 1_400_000;
     assert_eq!(vm.run(&mut rig, FUEL), Status::Finished);
     assert_eq!(rig.printed, "other\n42\nNoAnswer 1.4s\n");
+}
+
+#[test]
+fn a_call_that_could_wait_but_does_not_lets_tasks_run_too() {
+    let printed = output(
+        r#"task other(name: string) { for _ in 0..2 { print(name); count_down(0) } }
+        spawn other("a")
+        spawn other("b")
+        count_down(0)
+        print("main")"#,
+    );
+    assert_eq!(printed, "a\nb\nmain\na\nb\n");
+}
+
+#[test]
+fn a_firmware_that_needs_the_processor_gets_it_after_each_call() {
+    let mut vm = load(
+        "var sum = large()
+         for _ in 0..3 { sum += counter.next() }
+         try { _ = seconds(-1s) } catch _ { sum += counter.next() }
+         sum += receive(1s)
+         describe(0, 0, 0, sum, 0.0, true, Gear.Idle)",
+    );
+    let mut rig = Rig { is_impatient: true, mail: Some(7), ..Rig::default() };
+    let mut counts = Vec::new();
+    while vm.run(&mut rig, FUEL) == Status::OutOfFuel {
+        counts.push(rig.counter.0);
+    }
+    assert_eq!(counts, [0, 10, 20, 30, 30, 40, 40, 40]);
+    assert_eq!(rig.printed, format!("0 0 0 {} 0 true Idle\n", 107 - (1i64 << 40)));
+}
+
+#[test]
+fn a_wait_is_never_forgotten_when_asking_all_of_them_takes_several_slices() {
+    let mut vm = load("task t() { print(receive(1h)) }\nfor _ in 0..40 { spawn[40] t() }");
+    let mut rig = Rig::default();
+    let mut rest = |rig: &mut Rig, fuel| loop {
+        match vm.run(rig, fuel) {
+            Status::OutOfFuel => {}
+            status => break status,
+        }
+    };
+    assert_eq!(rest(&mut rig, FUEL), Status::Waiting { until: Some(3_600_000_000) });
+    // Mail may have come for the first task while the last were being asked.
+    assert_eq!(rest(&mut rig, 1), Status::Waiting { until: Some(1000) });
 }
 
 #[test]

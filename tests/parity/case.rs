@@ -62,6 +62,10 @@ impl Case {
         source.options.may_be_module = true;
         let compiled = source.compiled();
         let messages = render_all(&compiled.diagnostics, &compiled.sources, false);
+        if let Some(output) = &compiled.output {
+            let overrun = puce_vm::Image::parse(&output.image).unwrap().body.overrun();
+            assert_eq!(overrun, puce_vm::fuel::OVERRUN, "{}", self.path.display());
+        }
         Compiled { script: source.script(compiled), messages }
     }
 

@@ -6,7 +6,7 @@ use puce::run::{Outcome, Request};
 use puce::{qemu, stock};
 use puce_compiler::select;
 use puce_generator::{Case, Finding, Setting, execute, generate};
-use puce_vm::Image;
+use puce_vm::Vm;
 
 use crate::{FUELS, LEVELS};
 
@@ -28,15 +28,12 @@ fn cases(
 }
 
 #[test]
-#[allow(unsafe_code)]
 fn as_native_code() {
     for (name, case, image) in cases(1000..1150, Setting::Desktop) {
-        let native = Native::build(&Image::parse(&image).unwrap()).unwrap();
+        let native = Native::build(&image).unwrap();
         for fuel in FUELS {
-            // SAFETY: `execute` loads this image.
-            let found = execute(&image, &case.entries, fuel, |vm, host, fuel| unsafe {
-                native.run(vm, host, fuel)
-            });
+            let run = |vm: &mut Vm<_>, host: &mut _, fuel| native.run(vm, host, fuel);
+            let found = execute(&image, &case.entries, fuel, run);
             assert_eq!(found.as_ref(), Ok(&case.expected), "fuel {fuel}, {name}");
         }
     }

@@ -2,10 +2,14 @@
 
 use std::process::{Command, Output};
 
-use puce::native::Assembled;
+use puce::native::{Assembled, Native};
 use puce::run::Request;
 use puce::script::Target;
 use puce::sim;
+use puce_generator::Probe;
+use puce_sketch::Sketch;
+use puce_vm::Vm;
+use puce_vm::isa::Step;
 
 use crate::case::{Case, Failures};
 use crate::{FUELS, LEVELS};
@@ -34,6 +38,15 @@ fn native_code() {
         }
     }
     failures.assert_none();
+}
+
+#[test]
+#[should_panic = "machine code runs only on a VM that has verified its image"]
+fn machine_code_refuses_the_vm_of_another_image() {
+    let [own, other] = [1, 2].map(|frame| Sketch::new(frame).step(Step::Return, 0).bytes());
+    let (native, ram) = (Native::build(&own).unwrap(), &mut [0; 256]);
+    let mut vm = Vm::load(&other, ram, &[]).unwrap();
+    let _ = native.run(&mut vm, &mut Probe::default(), 1);
 }
 
 const SCRIPT: &str = "\

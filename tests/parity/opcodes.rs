@@ -1,23 +1,18 @@
 //! Each opcode on edge values: in the fused interpreter, step by step, and as machine code.
-#![allow(unsafe_code)]
-
-#[path = "../../vm/tests/images/sketch.rs"]
-mod sketch;
 
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use itertools::iproduct;
 use puce::native::Native;
+use puce_sketch::{Sketch, depths};
 use puce_vm::arith::{Binary, Unary};
 use puce_vm::image::{ExportRow, HandlerRow, ImportRow};
 use puce_vm::isa::Source::{Global, Local, Pop, Top};
 use puce_vm::isa::Step::*;
 use puce_vm::isa::{self, Operand, ROWS, Reach, Service, Step};
 use puce_vm::print::Printed;
-use puce_vm::{Function, Host, Image, Status, Vm};
-
-use sketch::{Sketch, depths};
+use puce_vm::{Function, Host, Status, Vm};
 
 /// The limits of each integer type, shift counts, references, and floats at the integers' limits.
 #[rustfmt::skip]
@@ -158,7 +153,7 @@ fn every_opcode_does_the_same_on_every_engine() {
     let opcodes = iproduct!(0..ROWS.len(), 0..VARIANTS).map(|(opcode, _)| opcode);
     let trials = Vec::from_iter(opcodes.map(|it| (it, add_trial(&mut sketch, it, &mut random))));
     let image = sketch.bytes();
-    let native = Native::build(&Image::parse(&image).unwrap()).unwrap();
+    let native = Native::build(&image).unwrap();
 
     let mut rams = [[0; 4000]; 3];
     let mut vms = rams.each_mut().map(|ram| Vm::load(&image, ram, FUNCTIONS).unwrap());
@@ -178,8 +173,7 @@ fn every_opcode_does_the_same_on_every_engine() {
             let mut seen = [
                 observe(fused, call, |vm| vm.run(&mut Board, 1)),
                 observe(stepwise, call, |vm| vm.run_traced(&mut Board, 1, &mut trace)),
-                // SAFETY: all three were loaded from the one image.
-                observe(compiled, call, |vm| unsafe { native.run(vm, &mut Board, 1) }),
+                observe(compiled, call, |vm| native.run(vm, &mut Board, 1)),
             ];
             if row.iter().any(makes_nan) {
                 let cells = seen.iter_mut().flat_map(|(_, cells)| &mut cells[..16]);

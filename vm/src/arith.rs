@@ -2,9 +2,6 @@
 
 use crate::FaultKind::{self, *};
 
-/// Whether the processor is a Cortex-M0 or its like.
-pub(crate) const IS_ARMV6M: bool = cfg!(all(target_arch = "arm", not(target_has_atomic = "32")));
-
 /// An operation on two cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binary {
@@ -79,9 +76,9 @@ impl Binary {
         Ok(match self {
             Self::Add => or_fault(signed_a.checked_add(signed_b), Overflow)? as u32,
             Self::Sub => or_fault(signed_a.checked_sub(signed_b), Overflow)? as u32,
-            // Armv6-M needs a library call for a long product, and most factors are short.
+            // Thumb-1 needs a library call for a long product, and most factors are short.
             Self::Mul
-                if IS_ARMV6M && (a.wrapping_add(0x8000) | b.wrapping_add(0x8000)) >> 16 == 0 =>
+                if cfg!(thumb1) && (a.wrapping_add(0x8000) | b.wrapping_add(0x8000)) >> 16 == 0 =>
             {
                 a.wrapping_mul(b)
             }
@@ -122,7 +119,8 @@ impl Binary {
             Self::Rem | Self::DivU | Self::RemU => &[DivideByZero],
             Self::Shl | Self::Shr | Self::ShrU => &[ShiftOutOfRange],
             Self::Bound => &[IndexOutOfRange],
-            _ => &[],
+            Self::WrapAdd | Self::WrapSub | Self::WrapMul | Self::And | Self::Or | Self::Xor => &[],
+            Self::Rotate | Self::FAdd | Self::FSub | Self::FMul | Self::FDiv => &[],
         }
     }
 

@@ -42,6 +42,9 @@ pub enum LoadError {
     /// The code at this offset breaks one of the verifier's rules.
     #[error("the code at offset {1} is invalid: {0}")]
     Invalid(Rule, u32),
+    /// A slice could outlast its fuel by this many instructions, which is over the firmware's limit.
+    #[error("a slice of the script could overrun by {0} instructions: compile it again")]
+    Overrun(u32),
 }
 
 /// A way in which code can fail verification.

@@ -4,7 +4,7 @@ macro_rules! fault_kinds {
     ($($name:ident => $message:literal,)*) => {
         crate::numbered! {
             /// The cause of a fault. Scripts see it as `error.kind`.
-            #[derive(defmt::Format)]
+            #[derive(serde::Serialize, serde::Deserialize, defmt::Format)]
             FaultKind { $(#[doc = $message] $name,)* }
         }
 

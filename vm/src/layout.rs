@@ -4,7 +4,7 @@
 
 use crate::image::{Body, ImportRow, TaskRow};
 use crate::isa::SCRATCH_CELLS;
-use crate::scheduler::Task;
+use crate::machine::Record;
 use crate::{LoadError, verify};
 
 /// The most tasks that a script can have, the outermost code and the entry points' included.
@@ -34,7 +34,7 @@ impl Layout {
     #[inline]
     pub fn of(body: &Body<'_>) -> Result<Self, LoadError> {
         let tasks = TaskRow::table(body.tasks);
-        let links = tasks.len() * Task::CELLS;
+        let links = tasks.len() * Record::CELLS;
         let returns = links + ImportRow::table(body.imports).len();
         let margin = body.operand_cells.saturating_add(SCRATCH_CELLS as u32);
         let (mut calls, mut recursive_tasks) = (0u32, 0);
@@ -57,13 +57,18 @@ impl Layout {
 
     /// The cells that loading and running need.
     pub fn cells(&self, body: &Body<'_>) -> usize {
-        (self.cells as usize).max(self.returns + verify::scratch_cells(body.code))
+        (self.cells as usize).max(self.returns + verify::least_scratch(body.code))
     }
 
     /// Gives each task its stacks, and the recursive ones equal shares of what `ram_cells` leaves
     /// over. Gives the cells of the returns and of the data.
     #[inline]
-    pub fn divide(&self, body: &Body<'_>, ram_cells: usize, tasks: &mut [Task]) -> (usize, usize) {
+    pub fn divide(
+        &self,
+        body: &Body<'_>,
+        ram_cells: usize,
+        tasks: &mut [Record],
+    ) -> (usize, usize) {
         let spare = ram_cells.min(MAX_CELLS as usize) as u32;
         let share = |total: u32| total.checked_div(self.recursive_tasks).unwrap_or(0);
         let spare = share(spare.saturating_sub(self.cells));
@@ -80,7 +85,7 @@ impl Layout {
                 cells += spare - more_calls * RETURN_CELLS as u32;
             }
             crate::stay_small();
-            (task.calls_end, task.stack_end) = (calls as u16, cells);
+            task.end_stacks_at(cells, calls as u16);
         }
         (calls as usize * RETURN_CELLS, cells as usize)
     }

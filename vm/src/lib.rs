@@ -43,6 +43,7 @@ pub mod arith;
 pub mod embed;
 mod error;
 mod fault;
+pub mod fuel;
 pub mod image;
 pub mod isa;
 mod layout;
@@ -70,6 +71,14 @@ pub mod engine {
 #[inline(always)]
 fn stay_small() {
     core::hint::black_box(());
+}
+
+#[inline(never)]
+fn clear(cells: &mut [u32]) {
+    for cell in cells {
+        *cell = 0;
+        stay_small();
+    }
 }
 
 /// Defines an enum whose variants can be looked up by their numbers, without a table.

@@ -292,6 +292,9 @@ const PREFIX: Field = (24, 1);
 const FILL: Field = (25, 7);
 
 impl Format {
+    /// Text as it is, with nothing after it.
+    pub(crate) const PLAIN_TEXT: Self = Self(Kind::Text as u32);
+
     /// Packs the three parts.
     pub fn new(kind: Kind, spec: Spec, ending: Ending) -> Self {
         let fields = [
@@ -312,6 +315,18 @@ impl Format {
 
     fn field(self, (at, bits): Field) -> u8 {
         ((self.0 >> at) & ((1 << bits) - 1)) as u8
+    }
+
+    pub(crate) fn width(self) -> u8 {
+        self.field(WIDTH)
+    }
+
+    pub(crate) fn without_width(self) -> Self {
+        Self(self.0 ^ u32::from(self.width()) << WIDTH.0)
+    }
+
+    pub(crate) fn precision(self) -> Option<u8> {
+        self.field(PRECISION).checked_sub(1)
     }
 
     /// What the item is.
@@ -349,8 +364,8 @@ impl Format {
             plus: self.field(PLUS) != 0,
             prefix: self.field(PREFIX) != 0,
             zeros: self.field(ZEROS) != 0,
-            width: self.field(WIDTH),
-            precision: self.field(PRECISION).checked_sub(1),
+            width: self.width(),
+            precision: self.precision(),
             style: match self.field(STYLE) {
                 1 => Style::Hex,
                 2 => Style::UpperHex,

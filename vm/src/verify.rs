@@ -1,6 +1,9 @@
 //! The verifier: one pass over the code, with one bit of scratch for each byte.
 //!
+//! With less scratch, each of several passes checks the targets in one part of the code.
+//!
 //! It proves what the interpreter does not check again. Each [`Rule`] is one of those facts.
+#![deny(clippy::wildcard_enum_match_arm)]
 
 use crate::image::{Body, FunctionRow, HandlerRow};
 use crate::isa::{self, Flow, Operand, SHAPES, Service, beneath};
@@ -9,20 +12,38 @@ use crate::{LoadError, Rule};
 /// How many cells a call takes from beneath `top`, and how many it leaves there.
 pub(crate) type Arity = (usize, usize);
 
-/// The cells of scratch that verifying `code` needs.
-pub(crate) fn scratch_cells(code: &[u8]) -> usize {
+/// The most passes that a firmware which lends little RAM has to wait for.
+const MAX_PASSES: usize = 32;
+
+/// The cells of scratch with which verifying `code` takes one pass.
+pub(crate) fn most_scratch(code: &[u8]) -> usize {
     code.len().div_ceil(32)
 }
 
-/// Checks all code. `marks` is zeroed scratch; `import` gives a linked import's arity.
+/// The cells of scratch that it needs.
+pub(crate) fn least_scratch(code: &[u8]) -> usize {
+    code.len() / (32 * MAX_PASSES) + 1
+}
+
+/// Checks all code. `marks` is at least one cell of zeroed scratch, and is left zeroed. `import` gives
+/// a linked import's arity.
 pub(crate) fn verify(
     body: &Body<'_>,
     marks: &mut [u32],
     import: &dyn Fn(usize) -> Option<Arity>,
 ) -> Result<(), LoadError> {
     let handlers = HandlerRow::table(body.handlers);
-    let mut verifier = Verifier { body, import, marks, handlers, at: 1, start: 0, end: 1, owed: 0 };
-    verifier.all().map_err(|rule| LoadError::Invalid(rule, verifier.at as u32))
+    let mut first = 0;
+    loop {
+        let mut verifier =
+            Verifier { body, import, marks, first, handlers, at: 1, start: 0, end: 1, owed: 0 };
+        let outcome = verifier.all().map_err(|rule| LoadError::Invalid(rule, verifier.at as u32));
+        crate::clear(marks);
+        first += 32 * marks.len();
+        if outcome.is_err() || first >= body.code.len() {
+            return outcome;
+        }
+    }
 }
 
 struct Verifier<'a> {
@@ -30,6 +51,8 @@ struct Verifier<'a> {
     import: &'a dyn Fn(usize) -> Option<Arity>,
     /// Up to `at`, the offsets that may be jumped to. After it, those that are jumped to.
     marks: &'a mut [u32],
+    /// The offset that the first mark stands for.
+    first: usize,
     /// The handlers of this function and of later ones.
     handlers: &'a [[u8; HandlerRow::BYTES]],
     /// The offset of the instruction being checked.
@@ -74,12 +97,12 @@ impl Verifier<'_> {
         while let [opcode, rest @ ..] = code {
             self.at = self.end - code.len();
             code = rest;
-            if depth == 0 && self.mark(self.at)? {
+            if depth == 0 && self.mark(self.at) == Some(true) {
                 self.owed -= 1;
             }
             let shape = *SHAPES.get(usize::from(*opcode)).ok_or(Rule::Opcode)?;
             depth = after(depth, shape.stack_effect())?;
-            let (mut jump, mut cases) = (None, 0);
+            let (mut jump, mut cases, mut call) = (None, 0, (0, 0));
             for operand in shape.operands() {
                 let mut value = u32::from(*code.split_off_first().ok_or(Rule::PastEnd)?);
                 if operand.bytes() > 1 {
@@ -98,9 +121,14 @@ impl Verifier<'_> {
                     }
                     Operand::Ahead | Operand::Back | Operand::Far => jump = operand.distance(value),
                     Operand::Cases => cases = value as usize,
-                    _ => depth = after(depth, self.callee(operand, value as usize)?)?,
+                    Operand::Function | Operand::FarFunction => call = self.callee(value)?,
+                    Operand::Import => call = (self.import)(value as usize).ok_or(Rule::Callee)?,
+                    Operand::Service => call = service(value)?,
+                    // The last argument lies beneath the function's index.
+                    Operand::Arity => call = ((value as usize & 0xFF) + 1, value as usize >> 8),
                 }
             }
+            depth = after(depth, call)?;
             let mut table = code.split_off(..2 * cases).ok_or(Rule::PastEnd)?;
             // Each distance in turn: the operand's, or the table's.
             while let Some(distance) = jump.take().or_else(|| next_case(&mut table)) {
@@ -120,22 +148,10 @@ impl Verifier<'_> {
         ensure(self.owed == 0, Rule::Target)
     }
 
-    fn callee(&self, operand: Operand, index: usize) -> Result<Arity, Rule> {
-        match operand {
-            Operand::Import => (self.import)(index).ok_or(Rule::Callee),
-            Operand::Service => {
-                let (takes, gives) =
-                    Service::from_number(index as u32).ok_or(Rule::Opcode)?.cells();
-                Ok((beneath(takes), beneath(gives)))
-            }
-            // The last argument lies beneath the function's index.
-            Operand::Arity => Ok(((index & 0xFF) + 1, index >> 8)),
-            _ => {
-                let row = FunctionRow::table(self.body.functions).get(index).ok_or(Rule::Callee)?;
-                let function = FunctionRow::read(row);
-                Ok((function.takes.into(), function.gives.into()))
-            }
-        }
+    fn callee(&self, index: u32) -> Result<Arity, Rule> {
+        let row = FunctionRow::table(self.body.functions).get(index as usize);
+        let function = FunctionRow::read(row.ok_or(Rule::Callee)?);
+        Ok((function.takes.into(), function.gives.into()))
     }
 
     /// Checks the handlers that start in this function.
@@ -157,19 +173,24 @@ impl Verifier<'_> {
 
     fn target(&mut self, target: usize) -> Result<(), Rule> {
         ensure((self.start..self.end).contains(&target), Rule::Target)?;
-        if !self.mark(target)? {
+        if self.mark(target) == Some(false) {
             ensure(target > self.at, Rule::Target)?;
             self.owed += 1;
         }
         Ok(())
     }
 
-    /// Marks `offset`, and says whether it was marked already.
-    fn mark(&mut self, offset: usize) -> Result<bool, Rule> {
-        let cell = self.marks.get_mut(offset / 32).ok_or(Rule::Target)?;
+    /// Marks `offset`, and says whether it was marked already, unless that is for another pass.
+    fn mark(&mut self, offset: usize) -> Option<bool> {
+        let cell = self.marks.get_mut(offset.wrapping_sub(self.first) / 32)?;
         let bit = 1 << (offset % 32);
-        Ok(core::mem::replace(cell, *cell | bit) & bit != 0)
+        Some(core::mem::replace(cell, *cell | bit) & bit != 0)
     }
+}
+
+fn service(number: u32) -> Result<Arity, Rule> {
+    let (takes, gives) = Service::from_number(number).ok_or(Rule::Opcode)?.cells();
+    Ok((beneath(takes), beneath(gives)))
 }
 
 fn next_case(table: &mut &[u8]) -> Option<i32> {

@@ -54,10 +54,9 @@ fn table() -> Result<String> {
             &mut puce_compiler::no_imports,
         );
         let image = compiled.output.ok_or(Error::refused("a workload does not compile"))?.image;
-        let native = Native::build(&Image::parse(&image).context("bad image")?)?;
+        let native = Native::build(&image)?;
         let interpreted = time(workload, &image, |vm, pins| vm.run(pins, FUEL))?;
-        // SAFETY: `time` loads the image that the code was built from.
-        let compiled = time(workload, &image, |vm, pins| unsafe { native.run(vm, pins, FUEL) })?;
+        let compiled = time(workload, &image, |vm, pins| native.run(vm, pins, FUEL))?;
         Ok(vec![Some(interpreted), Some(compiled), Some(interpreted / compiled)])
     })
 }

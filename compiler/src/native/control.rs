@@ -3,13 +3,14 @@
 use std::mem::offset_of;
 
 use puce_vm::FaultKind::{BadReference, StackFull};
-use puce_vm::engine::Bounds;
+use puce_vm::engine::{Bounds, Registers};
 use puce_vm::isa::{Instruction, Reach, Source, Step};
 
 use super::{Exit, Writer, emit};
 
 const STACK_LIMIT: usize = offset_of!(Bounds, stack_limit);
 const RETURN_LIMIT: usize = offset_of!(Bounds, return_limit);
+const SETTLED: usize = offset_of!(Registers, settled);
 const FUNCTIONS: usize = offset_of!(Bounds, functions);
 
 impl Writer {
@@ -19,21 +20,22 @@ impl Writer {
         match step {
             Step::Branch(condition, source) => {
                 let flags = self.compare(condition, source, operand);
-                self.settle();
+                self.update_stack();
                 emit!(self, "j{flags} .L{target}");
             }
             Step::Loop(condition, source) => {
                 let flags = self.compare(condition.negated(), source, operand);
-                self.settle();
+                self.update_stack();
                 emit!(self, "j{flags} 1f");
-                self.jump_for_fuel(target);
+                self.jump_back(target);
                 emit!(self, "1:");
             }
             Step::Jump(Reach::Ahead) => {
-                self.settle();
+                self.update_stack();
                 emit!(self, "jmp .L{target}");
             }
-            Step::Jump(_) => self.jump_for_fuel(target),
+            Step::Jump(Reach::Back) => self.jump_back(target),
+            Step::Jump(Reach::Far) => self.go_to(target),
             Step::Switch => self.switch(instruction),
             Step::Call(_) => self.call(operand as usize),
             Step::CallValue => self.call_value(operand),
@@ -46,35 +48,64 @@ impl Writer {
     }
 
     pub fn leave(&mut self, offset: usize, exit: Exit) {
-        self.settle();
+        self.update_stack();
         let exit = self.exit(offset, exit);
         emit!(self, "jmp {exit}");
     }
 
-    fn jump_for_fuel(&mut self, target: usize) {
-        self.settle();
-        emit!(self, "dec r11d", "jnz .L{target}");
+    fn jump_back(&mut self, target: usize) {
+        let distance = self.end.wrapping_sub(target) as u32;
+        self.update_stack();
+        emit!(self, "sub r11d, {distance}", "jg .L{target}");
         self.leave(target, Exit::OUT_OF_FUEL);
     }
 
+    /// Pays for the code that has been passed, and notes that `edx` is the offset to pay from next.
+    /// Leaves the flags of the work that is left.
+    fn pay_for_code(&mut self) {
+        let end = self.end;
+        emit!(self, "add r11d, [rdi+{SETTLED}]", "add edx, r12d", "mov [rdi+{SETTLED}], edx");
+        emit!(self, "lea edx, [r12+{end}]", "sub r11d, edx", "test r11d, r11d");
+    }
+
+    fn go_to(&mut self, target: usize) {
+        self.update_stack();
+        emit!(self, "mov edx, {target}");
+        self.pay_for_code();
+        emit!(self, "jg .L{target}");
+        self.leave(target, Exit::OUT_OF_FUEL);
+    }
+
+    /// The same, for the offset in `ecx`.
+    fn go_to_offset(&mut self) {
+        let out_of_fuel = Exit::OUT_OF_FUEL.0;
+        emit!(self, "mov edx, ecx");
+        self.pay_for_code();
+        emit!(self, "mov edx, {out_of_fuel}", "jle .Lexit");
+        self.jump_to_offset();
+    }
+
     fn switch(&mut self, instruction: &Instruction<'_>) {
-        let cases = instruction.table.len();
-        self.settle();
-        emit!(self, "cmp eax, {cases}", "jae 2f", "lea rdx, [rip+1f]");
-        emit!(self, "movsxd rcx, dword ptr [rdx+rax*4]", "add rcx, rdx", "jmp rcx", "1:");
+        let (cases, past_table) = (instruction.table.len(), self.end);
+        self.update_stack();
+        emit!(self, "mov ecx, {past_table}", "cmp eax, {cases}", "jae 2f", "lea rdx, [rip+1f]");
+        emit!(self, "mov ecx, [rdx+rax*4]", "2:");
+        // The table is not passed through, and costs nothing.
+        self.end -= 2 * cases;
+        self.go_to_offset();
+        emit!(self, "1:");
         for target in instruction.targets() {
-            emit!(self, ".long .L{target}-1b");
+            emit!(self, ".long {target}");
         }
-        emit!(self, "2:");
     }
 
     fn call(&mut self, index: usize) {
         let Some(&function) = self.functions.get(index) else { return emit!(self, "ud2") };
         let cells = i32::from(function.frame) - i32::from(function.takes);
-        self.settle();
+        self.update_stack();
         emit!(self, "lea rdx, [rbp+4*{cells}]");
         self.enter(function.takes);
-        self.jump_for_fuel(function.start as usize);
+        self.go_to(function.start as usize);
     }
 
     /// Reads the function's row: its start (4 bytes), its frame (2) and its arity (2).
@@ -86,13 +117,11 @@ impl Writer {
         emit!(self, "cmp word ptr [rcx+6], {arity}");
         self.fault_if("ne", BadReference);
         self.fetch_into("eax", Source::Pop, 0);
-        self.settle();
+        self.update_stack();
         emit!(self, "movzx edx, word ptr [rcx+4]", "lea rdx, [rbp+rdx*4-4*{takes}]");
         emit!(self, "mov ecx, [rcx]");
         self.enter(takes);
-        let out_of_fuel = Exit::OUT_OF_FUEL.0;
-        emit!(self, "mov edx, {out_of_fuel}", "dec r11d", "jz .Lexit");
-        self.jump_to_offset();
+        self.go_to_offset();
     }
 
     /// Opens the frame that ends at `rdx`, if both stacks have room.
@@ -115,7 +144,7 @@ impl Writer {
         }
         self.pending = 0;
         emit!(self, "sub r10, 8", "mov ebx, [r10+4]", "sub ebx, r8d", "add rbx, r8");
-        emit!(self, "mov ecx, [r10]");
-        self.resume();
+        emit!(self, "mov ecx, [r10]", "sub ecx, r12d");
+        self.go_to_offset();
     }
 }

@@ -44,7 +44,7 @@ fn load(width: Width) -> &'static str {
 
 impl Writer {
     /// Brings the stack pointer up to date, and leaves the flags alone.
-    pub fn settle(&mut self) {
+    pub fn update_stack(&mut self) {
         let pending = std::mem::take(&mut self.pending);
         if pending != 0 {
             emit!(self, "lea rbp, [rbp{pending:+}]");

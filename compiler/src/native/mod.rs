@@ -13,8 +13,9 @@ use std::fmt::{self, Write};
 use std::mem::offset_of;
 
 use puce_vm::engine::{Bounds, Registers, Stop};
+use puce_vm::fuel::price;
 use puce_vm::image::{FunctionRow, HandlerRow};
-use puce_vm::isa::{Instruction, Step};
+use puce_vm::isa::{Instruction, ROWS, Step};
 use puce_vm::{FaultKind, Image};
 
 use crate::select::{DebugMap, disassemble};
@@ -70,7 +71,7 @@ struct Writer {
 }
 
 const HEADING: &str = "\
-# eax top    rbx frame    rbp stack    r8 data    r9d fence    r10 returns    r11d fuel
+# eax top    rbx frame    rbp stack    r8 data    r9d fence    r10 returns    r11d work
 # rdi the machine's registers    rsi its bounds    r12 before the bytecode    r13 .Lentries
     .intel_syntax noprefix
     .text
@@ -89,11 +90,11 @@ pub fn translate(image: &Image<'_>, source: Option<(&DebugMap, &Sources)>) -> St
     let handlers = HandlerRow::table(body.handlers).iter().map(HandlerRow::read);
     entries.extend(handlers.map(|handler| handler.target as usize));
     let lines = listing.functions.iter().flat_map(|function| &function.instructions);
-    for instruction in lines.filter_map(|line| Instruction::decode(body.code, line.offset)) {
+    for line in lines {
+        let Some(instruction) = Instruction::decode(body.code, line.offset) else { continue };
         entries.extend(instruction.targets());
-        if let Some((Step::Call(_) | Step::CallValue | Step::Firmware | Step::Serve, _)) =
-            instruction.steps.last()
-        {
+        entries.extend((price_of(&instruction) > 0).then_some(line.offset));
+        if instruction.steps.iter().any(|&(step, _)| step.settles() || step == Step::Firmware) {
             entries.insert(instruction.end);
         }
     }
@@ -104,7 +105,7 @@ pub fn translate(image: &Image<'_>, source: Option<(&DebugMap, &Sources)>) -> St
         writer.comment(&format!("function {}", function.name.as_deref().unwrap_or_default()));
         for line in &function.instructions {
             if entries.contains(&line.offset) {
-                writer.settle();
+                writer.update_stack();
                 writer.label(line.offset);
             }
             if let Some(source) = line.source.as_ref().filter(|&it| shown.replace(it) != Some(it)) {
@@ -112,7 +113,7 @@ pub fn translate(image: &Image<'_>, source: Option<(&DebugMap, &Sources)>) -> St
             }
             writer.line(format_args!("#{:>5}  {}", line.offset, line.steps.join("; ")));
             match Instruction::decode(body.code, line.offset) {
-                Some(instruction) => writer.instruction(&instruction),
+                Some(instruction) => writer.instruction(line.offset, &instruction),
                 None => emit!(writer, "ud2"),
             }
         }
@@ -120,6 +121,10 @@ pub fn translate(image: &Image<'_>, source: Option<(&DebugMap, &Sources)>) -> St
     writer.epilogue();
     writer.entry_table(entries.range(..body.code.len()).copied());
     writer.text
+}
+
+fn price_of(instruction: &Instruction<'_>) -> i32 {
+    price(ROWS[usize::from(instruction.opcode)])
 }
 
 impl Writer {
@@ -148,8 +153,12 @@ impl Writer {
         emit!(self, "j{flags} {exit}");
     }
 
-    fn instruction(&mut self, instruction: &Instruction<'_>) {
+    fn instruction(&mut self, offset: usize, instruction: &Instruction<'_>) {
         self.end = instruction.end;
+        if let price @ 1.. = price_of(instruction) {
+            let exit = self.exit(offset, Exit::OUT_OF_FUEL);
+            emit!(self, "test r11d, r11d", "jle {exit}", "sub r11d, {price}");
+        }
         for &(step, [first, second]) in &instruction.steps {
             match step {
                 Step::Load(source) => self.fetch_into("eax", source, first),
@@ -186,15 +195,10 @@ impl Writer {
             emit!(self, "mov {register}, [rsi+{at}]");
         }
         emit!(self, "lea r13, [rip+.Lentries]", "mov rcx, [rdi+{IP}]");
-        self.resume();
-        self.label(0);
-        self.leave(1, Exit::FINISH);
-    }
-
-    /// Goes on after the byte of code whose address has the low bits in `ecx`.
-    fn resume(&mut self) {
         emit!(self, "sub ecx, r12d");
         self.jump_to_offset();
+        self.label(0);
+        self.leave(1, Exit::FINISH);
     }
 
     /// Goes on at the offset in `ecx`.
@@ -234,7 +238,7 @@ const REGISTERS: [(&str, usize); 5] = [
     ("rbx", offset_of!(Registers, fp)),
     ("rbp", offset_of!(Registers, sp)),
     ("r10", offset_of!(Registers, rp)),
-    ("r11d", offset_of!(Registers, fuel)),
+    ("r11d", offset_of!(Registers, work)),
 ];
 
 const BOUNDS: [(&str, usize); 3] = [

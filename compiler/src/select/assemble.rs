@@ -6,10 +6,11 @@ use super::emit::Emitter;
 use super::places::Places;
 use super::slots::Slots;
 use super::stackify::Plan;
-use super::{Level, flow, limit};
+use super::{Level, flow, limit, stretches};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{FaultKind, Function, Home, Origin, Program};
 use crate::source::Span;
+use puce_vm::fuel::MAX_STRETCH;
 use puce_vm::isa::{self, Operand, ROWS, Reach, Step};
 use std::ops::Range;
 
@@ -80,30 +81,50 @@ impl Chosen {
         ROWS[usize::from(self.opcode)]
     }
 
-    fn last(&self) -> &Action {
+    pub fn last_step(&self) -> Step {
+        *self.row().last().expect("a row has steps")
+    }
+
+    pub fn last(&self) -> &Action {
         self.actions.last().expect("a row has steps")
     }
 
     /// The targets in its table.
-    fn cases(&self) -> &[Label] {
+    pub fn cases(&self) -> &[Label] {
         if self.last().step == Step::Switch { &self.last().targets } else { &[] }
     }
 
-    fn bytes(&self) -> u32 {
+    pub fn bytes(&self) -> u32 {
         (1 + isa::operand_bytes(self.row()) + 2 * self.cases().len()) as u32
     }
 
     /// How far its targets may be.
     fn reach(&self) -> u32 {
-        match self.row().last() {
-            Some(Step::Switch) => u16::MAX.into(),
-            Some(Step::Jump(Reach::Far)) => u32::MAX,
+        match self.last_step() {
+            Step::Switch => u16::MAX.into(),
+            Step::Jump(Reach::Far) => u32::MAX,
             _ => u8::MAX.into(),
         }
     }
+
+    /// The instructions that do the same, and reach any target.
+    pub fn lengthened(mut self, labels: &mut Labels, level: Level) -> Vec<Item<Self>> {
+        self.actions.last_mut().expect("a row has steps").is_far = true;
+        cover(self.actions.into_iter().map(Item::Code).collect(), labels, level)
+    }
+
+    /// How many more cells are on the stack after it.
+    pub fn stack_growth(&self) -> isize {
+        let growth = |(step, action): (&Step, &Action)| {
+            let ((pops, pushes), (takes, gives)) = (step.stack_effect(), action.arity);
+            (pushes + gives).cast_signed() - (pops + takes).cast_signed()
+        };
+        self.row().iter().zip(&self.actions).map(growth).sum()
+    }
 }
 
-/// Lengthens the jumps that do not reach, until all do. Gives the offset of each label.
+/// Lengthens the jumps that do not reach, until all do and no stretch is too long. Gives the offset
+/// of each label.
 fn relax(
     mut items: Vec<Item<Chosen>>,
     labels: &mut Labels,
@@ -122,7 +143,7 @@ fn relax(
         let (mut relaxed, mut changed) = (Vec::with_capacity(items.len()), false);
         end = 0;
         for item in items {
-            let Item::Code(mut chosen) = item else {
+            let Item::Code(chosen) = item else {
                 relaxed.push(item);
                 continue;
             };
@@ -133,18 +154,16 @@ fn relax(
                 relaxed.push(Item::Code(chosen));
                 continue;
             }
-            chosen.actions.last_mut().expect("a row has steps").is_far = true;
-            relaxed.extend(cover(
-                chosen.actions.into_iter().map(Item::Code).collect(),
-                labels,
-                level,
-            ));
+            relaxed.extend(chosen.lengthened(labels, level));
             changed = true;
         }
-        if !changed {
+        if !changed && (end <= MAX_STRETCH || !stretches::cut(&mut relaxed, labels, level)) {
             return (relaxed, offsets);
         }
-        (items, margin) = (relaxed, (2 * margin + 1).min(200));
+        items = relaxed;
+        if changed {
+            margin = (2 * margin + 1).min(200);
+        }
     }
 }
 
@@ -179,15 +198,12 @@ impl Assembled {
         }
     }
 
-    fn follow_stack(&mut self, chosen: &Chosen, depth: &mut usize) {
-        for (step, action) in chosen.row().iter().zip(&chosen.actions) {
-            let ((pops, pushes), (takes, gives)) = (step.stack_effect(), action.arity);
-            *depth = *depth + pushes - pops - takes;
-            if matches!(step, Step::Call(_) | Step::CallValue) {
-                self.cells_under_calls = self.cells_under_calls.max(*depth as u32);
-            }
-            *depth += gives;
+    fn follow_stack(&mut self, chosen: &Chosen, depth: &mut u32) {
+        *depth = depth.strict_add_signed(chosen.stack_growth() as i32);
+        if matches!(chosen.last_step(), Step::Call(_) | Step::CallValue) {
+            let results = chosen.last().arity.1 as u32;
+            self.cells_under_calls = self.cells_under_calls.max(*depth - results);
         }
-        self.operand_cells = self.operand_cells.max(*depth as u32);
+        self.operand_cells = self.operand_cells.max(*depth);
     }
 }

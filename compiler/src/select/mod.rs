@@ -3,8 +3,8 @@
 //! For each function, `stackify` decides which values travel on the operand stack, `slots` gives
 //! the others a cell of the frame, `emit` writes steps, `top` finds the loads and stores that
 //! can go, `flow` lays the blocks out, `cover` picks the rows of the instruction table that do
-//! those steps most cheaply, and `assemble` resolves jumps. Then `link` puts the functions,
-//! constants and tables together.
+//! those steps most cheaply, `stretches` cuts up long code, and `assemble` resolves jumps. Then
+//! `link` puts the functions, constants and tables together.
 
 mod assemble;
 mod code;
@@ -19,6 +19,7 @@ mod prepare;
 mod slots;
 mod stackify;
 mod stacks;
+mod stretches;
 mod top;
 
 pub use crate::optimise::Level;
@@ -47,7 +48,19 @@ pub struct Executable {
 }
 
 /// Optimises a program and makes its image, unless it is past one of the format's limits.
-pub fn generate(mut program: ir::Program, level: Level) -> Result<Executable, Diagnostic> {
+pub fn generate(program: ir::Program, level: Level) -> Result<Executable, Diagnostic> {
+    if level != Level::Size {
+        return generate_at(program, level);
+    }
+    // Inlining and unrolling can let whole tables and functions fold away, so speed may be smaller.
+    let for_size = generate_at(program.clone(), Level::Size);
+    let both = [for_size, generate_at(program, Level::Speed)].into_iter();
+    let bytes =
+        |made: &Result<Executable, _>| made.as_ref().map_or(usize::MAX, |it| it.image.len());
+    both.min_by_key(bytes).expect("there are two")
+}
+
+fn generate_at(mut program: ir::Program, level: Level) -> Result<Executable, Diagnostic> {
     crate::optimise::optimise(&mut program, level);
     link::link(program, level)
 }

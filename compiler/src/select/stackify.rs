@@ -3,9 +3,13 @@
 
 use crate::ir::{Block, Exit, Function, Op, Temp, Value};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 /// How many temps may wait at once. It bounds the operand stack, apart from calls' arguments.
 const MAX_WAITING: usize = 16;
+/// How many early pushes may lie beneath an expression that has some of its own. Without a bound,
+/// a chain of statements that each feed the next would push all their operands before the first.
+const MAX_NESTED_PUSHES: usize = 4;
 
 #[derive(Default)]
 pub struct Plan {
@@ -24,6 +28,8 @@ struct Waiting {
     temp: Temp,
     /// The first instruction of the expression that computes it.
     start: usize,
+    /// The most early pushes that are on the stack at once in that expression.
+    pushes: usize,
     /// Whether it is the second of a pair.
     is_second: bool,
 }
@@ -84,7 +90,7 @@ struct Scan<'a> {
 impl Scan<'_> {
     fn run(mut self, block: &Block) {
         for (at, inst) in block.insts.iter().enumerate() {
-            let start = self.consume(&inst.args, Takes::of(inst.op), at);
+            let (start, pushes) = self.consume(&inst.args, Takes::of(inst.op), at);
             let once = |temp: &Temp| self.plan.uses[temp.index()] == 1;
             if inst.results.is_empty() || !inst.results.iter().all(once) {
                 // A statement has ended: a cell is cheaper than a push and a pop around it.
@@ -92,7 +98,7 @@ impl Scan<'_> {
                 continue;
             }
             for (nth, &temp) in inst.results.iter().enumerate() {
-                self.waiting.push(Waiting { temp, start, is_second: nth == 1 });
+                self.waiting.push(Waiting { temp, start, pushes, is_second: nth == 1 });
             }
             self.waiting.drain(..self.waiting.len().saturating_sub(MAX_WAITING));
         }
@@ -100,8 +106,9 @@ impl Scan<'_> {
         self.consume(block.exit.args(), takes, block.insts.len());
     }
 
-    /// Stacks those of `args` that wait uppermost, and gives the start of the whole expression.
-    fn consume(&mut self, args: &[Value], takes: Takes, at: usize) -> usize {
+    /// Stacks those of `args` that wait uppermost, and gives the start of the whole expression
+    /// and its early pushes.
+    fn consume(&mut self, args: &[Value], takes: Takes, at: usize) -> (usize, usize) {
         // From the top of the stack down, each with its position among the arguments.
         let mut taken: Vec<(usize, Waiting)> = Vec::new();
         for &waiting in self.waiting.iter().rev() {
@@ -124,14 +131,22 @@ impl Scan<'_> {
             }
             taken.push((position, waiting));
         }
+        // For each that is taken, its own early pushes and those that go beneath it.
+        let pushes = |taken: &[(usize, Waiting)]| -> SmallVec<[(usize, usize); 4]> {
+            let added = |position, below| if takes == Takes::All { position - below } else { 0 };
+            let upwards = taken.iter().rev().enumerate();
+            upwards.map(|(below, &(at, waiting))| (waiting.pushes, added(at, below))).collect()
+        };
+        let is_deep = |&(own, added): &_| own > 0 && added > 0 && own + added > MAX_NESTED_PUSHES;
         if takes == Takes::All {
-            while !self.push_early(args, &taken) {
+            while pushes(&taken).iter().any(is_deep) || !self.push_early(args, &taken) {
                 taken.pop();
             }
         }
         taken.iter().for_each(|(_, waiting)| self.plan.is_stacked[waiting.temp.index()] = true);
         self.waiting.retain(|waiting| !args.contains(&waiting.temp.into()));
-        taken.iter().map(|(_, waiting)| waiting.start).min().unwrap_or(at)
+        let start = taken.iter().map(|(_, waiting)| waiting.start).min().unwrap_or(at);
+        (start, pushes(&taken).iter().map(|(own, added)| own + added).max().unwrap_or(0))
     }
 
     /// Plans to push the arguments that lie beneath the stacked ones, if they exist by then.

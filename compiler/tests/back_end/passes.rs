@@ -149,3 +149,30 @@ fn a_small_struct_of_narrow_fields_is_copied_and_split_by_field() {
     let steps = steps(source, Level::Speed);
     assert!(!steps.contains("serve") && !steps.contains('&'), "{steps}");
 }
+
+#[test]
+fn a_chain_of_statements_needs_no_more_ram_for_being_long() {
+    for statement in ["c = (a - c) / 74565", "c = (5 - c) % a", "c = pick(1, 2, pick(a, 3, c))"] {
+        let ram = |lines: usize| {
+            let source = format!(
+                "extern fn pick(a: i64, b: i64, c: i64) -> i64
+                 pub fn f(a: i64) -> i64 {{ var c = a\n{}c }}",
+                format!("{statement}\n").repeat(lines)
+            );
+            [Level::None, Level::Speed, Level::Size].map(|it| crate::compiled(&source, it).ram)
+        };
+        assert_eq!(ram(200), ram(20), "{statement}");
+        assert!(ram(200).iter().all(|&bytes| bytes < 160), "{statement}: {:?}", ram(200));
+    }
+}
+
+#[test]
+fn optimising_for_size_never_gives_the_larger_image() {
+    let source = "fn table() -> [u32; 256] { var t: [u32; 256]; for n in 0..256 { t[n] = n * n * 7919 }; t }
+        const TABLE = table()
+        fn hash(data: [u8]) -> u32 { var c: u32 = 1; for b in data { c = TABLE[(c ^ b) & 0xFF] ^ c >> 8 }; c }
+        every 1s { print(hash(\"abc\")) }";
+    let [speed, size] =
+        [Level::Speed, Level::Size].map(|it| crate::compiled(source, it).image.len());
+    assert!(size <= speed && size < 200, "{size} against {speed}");
+}

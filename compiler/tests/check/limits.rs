@@ -2,7 +2,7 @@
 
 use puce_compiler::check::*;
 use puce_compiler::syntax::{MAX_SOURCE_BYTES, MAX_TOKENS};
-use puce_compiler::{Level, MAX_CONSTANT_STEPS, Options};
+use puce_compiler::{Level, MAX_CONSTANT_FUEL, Options};
 
 use crate::{options, run};
 
@@ -105,16 +105,12 @@ fn refusals_name_their_limits() {
 }
 
 #[test]
-fn a_constant_may_take_nearly_all_of_its_steps() {
-    let rounds = MAX_CONSTANT_STEPS - 100;
+fn a_constant_may_take_ten_million_rounds_but_not_more_than_its_fuel() {
     let script =
         |rounds| format!("const N = {{ var n = 0; while n < {rounds} {{ n += 1 }}; n }}\nprint(N)");
-    assert_eq!(run(&script(rounds), &options()), Ok(format!("{rounds}\n")));
-    assert!(
-        run(&script(rounds + 200), &options())
-            .unwrap_err()
-            .contains(&format!("the limit is {MAX_CONSTANT_STEPS}"))
-    );
+    assert_eq!(run(&script(10_000_000), &options()), Ok("10000000\n".into()));
+    let refusal = run(&script(MAX_CONSTANT_FUEL), &options()).unwrap_err();
+    assert!(refusal.contains(&format!("the limit is {MAX_CONSTANT_FUEL}")));
 }
 
 #[test]

@@ -64,6 +64,10 @@ macro_rules! resident_board {
                 puce_runtime::resident::is_congested()
             }
 
+            fn needs_processor(&mut self) -> bool {
+                self.uart.port(0).is_some_and(|line| line.is_neglected())
+            }
+
             $(fn task_spawned(&mut self, task: u8) {
                 self.$gpio.task_spawned(task);
             })?

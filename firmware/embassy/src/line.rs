@@ -4,7 +4,7 @@ use core::task::Poll;
 
 use embassy_futures::select::select;
 use embassy_futures::{block_on, poll_once};
-use embassy_time::Timer;
+use embassy_time::{Duration, Instant, Timer};
 use embedded_io_async::{BufRead, Write};
 use puce_hal::queue::Queue;
 use puce_hal::uart::{Parity, Port};
@@ -14,12 +14,17 @@ use puce_vm::FaultKind;
 /// Keeps the conversion to ticks from overflowing.
 const LONGEST_NAP: u64 = 3_600_000_000;
 
+/// The longest that a script's calls of the firmware may keep the main loop from the line.
+const PATIENCE: Duration = Duration::from_millis(10);
+
 /// One of Embassy's buffered UARTs, as a port for scripts.
 pub struct Line<U> {
     uart: U,
     for_script: Queue<u8, 256>,
     configure: fn(&mut U, u32, Parity) -> bool,
     is_sending: fn(&U) -> bool,
+    /// When the main loop must next look for input.
+    due: Instant,
 }
 
 impl<U: BufRead + Write> Line<U> {
@@ -30,7 +35,7 @@ impl<U: BufRead + Write> Line<U> {
         configure: fn(&mut U, u32, Parity) -> bool,
         is_sending: fn(&U) -> bool,
     ) -> Self {
-        Self { uart, for_script: Queue::new(), configure, is_sending }
+        Self { uart, for_script: Queue::new(), configure, is_sending, due: Instant::MIN }
     }
 
     /// Goes back to the speed at which updates come.
@@ -46,6 +51,12 @@ impl<U: BufRead + Write> Line<U> {
     /// Lets the chip sleep until bytes arrive, or for this many microseconds.
     pub async fn nap(&mut self, micros: u64) {
         select(self.take_input(), Timer::after_micros(micros.min(LONGEST_NAP))).await;
+        self.due = Instant::now() + PATIENCE;
+    }
+
+    /// Whether the last [`nap`](Self::nap) was too long ago.
+    pub fn is_neglected(&self) -> bool {
+        Instant::now() >= self.due
     }
 
     /// Waits for input, and passes it on to the updater and the script.

@@ -4,15 +4,13 @@ use core::cell::{Cell, RefCell};
 
 use critical_section::Mutex;
 use defmt::println;
+use puce_vm::fuel::INSTRUCTIONS_PER_FUEL;
 use puce_vm::print::Printed;
 use puce_vm::{Function, Host, StartError, Status, Vm};
 use semihosting::io::{Stdout, Write};
 
 use crate::job::{Job, MAGIC};
 use crate::{Board, report, resident, wake_time};
-
-/// The most instructions that a unit of fuel buys. Under QEMU each takes a nanosecond.
-const INSTRUCTIONS_PER_FUEL: u64 = 200;
 
 /// Slices shrink as the job's limit comes near, but not below this fuel.
 const LAST_SLICE: u32 = 1000;
@@ -180,8 +178,10 @@ fn drive<B: Board>(
     (ending, limited.0.clock().nanoseconds() - origin)
 }
 
-/// The fuel for a slice that starts now, so that it ends about at the limit at the latest.
+/// The fuel for a slice that starts now, so that it ends about at the limit at the latest. Under
+/// QEMU an instruction takes a nanosecond.
 fn slice_fuel(job: &Job<'_>, now: u64) -> u32 {
-    let fits = job.limit.saturating_sub(now).saturating_mul(1000 / INSTRUCTIONS_PER_FUEL);
+    let fits =
+        job.limit.saturating_sub(now).saturating_mul(u64::from(1000 / INSTRUCTIONS_PER_FUEL));
     job.fuel.min(u32::try_from(fits).unwrap_or(u32::MAX).max(LAST_SLICE))
 }

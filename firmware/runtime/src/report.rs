@@ -6,8 +6,6 @@ use defmt::println;
 use puce_vm::print::Printed;
 use puce_vm::{FaultKind, Host, Vm};
 
-use crate::resident::long_text;
-
 /// A runaway recursion has thousands of calls, and its innermost ones tell the story.
 const MOST_CALLS: usize = 64;
 
@@ -15,7 +13,6 @@ const MOST_CALLS: usize = 64;
 pub fn print(item: Printed<'_>) {
     match item {
         Printed::Number { bits, format } => println!("puce.number {=u32} {=u64}", format.0, bits),
-        Printed::Text { bytes, format } if long_text::defer(bytes, format) => {}
         Printed::Text { bytes, format } => println!("puce.text {=u32} {=[u8]}", format.0, bytes),
     }
 }

@@ -7,14 +7,13 @@
 
 mod firmware;
 mod recipe;
-#[path = "../../../vm/tests/images/sketch.rs"]
-mod sketch;
 
 use std::hint::black_box;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use firmware::{Board, FUNCTIONS};
 use puce_vm::engine::Machine;
+use puce_vm::fuel::{INSTRUCTIONS_PER_FUEL, WORK_PER_FUEL};
 use puce_vm::image::{Body, ExportRow, HEADER_BYTES};
 use puce_vm::isa::Instruction;
 use puce_vm::{Image, Status, Vm};
@@ -34,7 +33,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let image: Box<[u8]> = match input {
         [0, bytes @ ..] => bytes.into(),
         // A compiled image is such an input: it starts with a `P`.
-        [b'P', ..] => sketch::sealed(input.get(HEADER_BYTES..).unwrap_or_default()).into(),
+        [b'P', ..] => puce_sketch::sealed(input.get(HEADER_BYTES..).unwrap_or_default()).into(),
         _ => recipe::cook(input).into(),
     };
     reach(0);
@@ -51,10 +50,11 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     while let Some(instruction) = Instruction::decode(body.code, offset) {
         (starts[offset], offset) = (true, instruction.end);
     }
+    let overrun = body.overrun();
     let vm = Vm::load(&image, &mut ram, FUNCTIONS).expect("it loaded before");
     drive(vm, &body, |vm, board, fuel| {
-        // A straight run of code starts with the slice, a unit of fuel, a return or a task's end.
-        let mut allowed = (2 * fuel as usize + cells / 2 + 1) * body.code.len();
+        // Each instruction is at least one byte, and so at least one of work.
+        let mut allowed = fuel * WORK_PER_FUEL + overrun * WORK_PER_FUEL / INSTRUCTIONS_PER_FUEL;
         let mut engine = |machine: &mut Machine| loop {
             assert!(starts[machine.next_offset() as usize]);
             allowed = allowed.checked_sub(1).expect("a slice is bounded by its fuel");
@@ -75,7 +75,7 @@ fn check_registers(machine: &mut Machine, body: &Body) {
     // SAFETY: they are the machine's own, and it is not running.
     let registers = unsafe { *registers };
     let stacks = bounds.data.cast::<u32>().wrapping_add(body.global_cells as usize);
-    assert!(stacks <= registers.fp && registers.fp <= registers.sp && registers.fuel > 0);
+    assert!(stacks <= registers.fp && registers.fp <= registers.sp);
     assert!(registers.sp <= bounds.stack_limit.wrapping_add(body.operand_cells as usize));
     assert!(registers.rp <= bounds.return_limit && bounds.return_limit.cast() <= bounds.data);
 }

@@ -52,25 +52,30 @@ impl Rig {
     pub fn blank() -> Self {
         // Built now, so that no command is kept waiting for it.
         firmware(None);
-        Self::start(None)
+        Self::start(None, &[])
     }
 
     /// A chip that has this firmware already, and no script.
     pub fn with(firmware: &Path) -> Self {
-        Self::start(Some(firmware))
+        Self::start(Some(firmware), &[])
     }
 
-    fn start(firmware: Option<&Path>) -> Self {
+    /// The same, at about the real chip's speed: 64 ns for each instruction.
+    pub fn paced(firmware: &Path) -> Self {
+        Self::start(Some(firmware), &["-icount", "shift=6,align=on"])
+    }
+
+    fn start(firmware: Option<&Path>, arguments: &[&str]) -> Self {
         let folder = TempDir::new().unwrap();
         let mut qemu = Command::new("qemu-system-arm");
         // No semihosting: a real board has nobody to answer it.
-        qemu.args(["-M", "microbit", "-display", "none", "-monitor", "none", "-S"]);
+        qemu.args(["-M", "microbit", "-display", "none", "-monitor", "none", "-S"]).args(arguments);
         let listeners = ["gdb", "serial"].map(|name| {
             qemu.arg(format!("-{name}")).arg(format!("unix:{name}"));
             UnixListener::bind(folder.path().join(name)).unwrap()
         });
         qemu.args(firmware.iter().flat_map(|elf| [Path::new("-kernel"), elf]));
-        qemu.current_dir(&folder).stdin(Stdio::null());
+        qemu.current_dir(&folder).stdin(Stdio::null()).stdout(Stdio::null());
         let qemu = Qemu(qemu.spawn().expect("qemu-system-arm is installed"));
         let [gdb, uart] = listeners.map(|listener| listener.accept().unwrap().0);
         let mut chip = CortexM::new(Gdb::new(gdb).unwrap());
@@ -82,6 +87,12 @@ impl Rig {
 
     pub fn chip(&self) -> MutexGuard<'_, CortexM> {
         self.chip.lock().unwrap()
+    }
+
+    /// The time on the chip's timer, when the firmware last read it. It wraps after nine minutes.
+    pub fn microseconds(&self) -> u32 {
+        const TIMER0_CAPTURE: u32 = 0x4000_8540;
+        u32::from_le_bytes(self.chip().read(TIMER0_CAPTURE, 4).unwrap().try_into().unwrap()) / 8
     }
 
     /// The whole of the chip's flash.

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use puce_vm::fuel::OVERRUN;
 use puce_vm::print::Printed;
 use puce_vm::{Call, FaultKind, Function, Host, Reply, Status, Vm, signature_hash};
 
@@ -21,7 +22,7 @@ pub(crate) const ENTRY_ARGUMENTS: [i32; 2] = [3, -1];
 const SPARE_CELLS: usize = 1 << 14;
 
 /// More fuel than any script that the oracle can finish needs.
-const MAX_FUEL: u32 = 3_000_000;
+const MAX_FUEL: u32 = 20_000_000;
 
 const FUNCTIONS: &[Function<Probe>] = &[
     Function::new(signature_hash("probe.mix(int,int)->int"), 1, Probe::mix),
@@ -88,7 +89,7 @@ pub fn execute(
     let needed = puce_vm::Image::parse(image).and_then(|image| image.body.ram_bytes());
     let refused = |error| format!("the VM refused the image: {error}");
     let mut ram = vec![0xDEAD_BEEF; needed.map_err(refused)? / 4 + SPARE_CELLS];
-    let mut vm = Vm::load(image, &mut ram, FUNCTIONS).map_err(refused)?;
+    let mut vm = Vm::load_bounded(image, &mut ram, FUNCTIONS, OVERRUN).map_err(refused)?;
     let mut calls = entries.iter().flat_map(|&hash| ENTRY_ARGUMENTS.map(|it| (hash, it as u32)));
     let (mut probe, mut is_in_entry) = (Probe::default(), false);
     let (fuel, mut spent) = (fuel.min(MAX_FUEL), 0);

@@ -152,7 +152,7 @@ impl Function {
                     #(#decode)*
                     let answer = Self::#method(#this #(#arguments),*);
                     #(#keep)*
-                    embed::reply(call, &wait, answer)
+                    embed::reply(host, call, &wait, answer)
                 },
             )
         }}

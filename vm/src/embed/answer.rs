@@ -3,13 +3,14 @@
 use core::task::Poll;
 
 use super::{Duration, Type, Value};
-use crate::{Call, FaultKind, Reply, Slice};
+use crate::{Call, FaultKind, Host, Reply, Slice};
 
 /// Lets a firmware function wait while other tasks run.
 ///
 /// A function that returns [`Poll::Pending`] is called again each time the VM runs, and asks
 /// through this for the time by which that must happen. It may be called sooner. A parameter that
 /// it takes as `&mut i32`, or any other value, keeps its changes from one attempt to the next.
+/// One that is ready at its first attempt yields, as `sleep(0s)` does, before the script goes on.
 #[derive(Debug)]
 pub struct Wait {
     now: u64,
@@ -140,11 +141,20 @@ pub fn text(bytes: &[u8]) -> Result<&str, FaultKind> {
     str::from_utf8(bytes).map_err(|_| FaultKind::BadArgument)
 }
 
-/// Hands a method's answer to the VM.
+/// Hands a method's answer to the VM. A function that can wait but did not lets other tasks run too.
 #[inline(always)]
-pub fn reply<A: Answer, const N: usize>(call: Call<'_, N>, wait: &Wait, answer: A) -> Reply {
+pub fn reply<A: Answer, const N: usize>(
+    host: &mut impl Host,
+    call: Call<'_, N>,
+    wait: &Wait,
+    answer: A,
+) -> Reply {
     let Poll::Ready([low, high]) = answer.into_poll()? else {
         return call.wait(wait.deadline.unwrap_or(u64::MAX));
     };
-    if A::SHAPE.0.cells == 2 { call.pair(crate::arith::join(low, high)) } else { Ok(low) }
+    let (is_pair, yields) = (A::SHAPE.0.cells == 2, A::SHAPE.1 && call.deadline().is_none());
+    if yields || host.needs_processor() {
+        return call.answer_later([low, if is_pair { high } else { low }], yields);
+    }
+    if is_pair { call.pair(crate::arith::join(low, high)) } else { Ok(low) }
 }

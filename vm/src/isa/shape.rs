@@ -1,4 +1,5 @@
 //! What the verifier needs to know of each row, worked out from its steps at compile time.
+#![deny(clippy::wildcard_enum_match_arm)]
 
 use super::{ROWS, Reach, Source, Step, beneath};
 use crate::numbered;
@@ -51,11 +52,13 @@ impl Operand {
     /// Its size in the code.
     #[inline]
     pub const fn bytes(self) -> usize {
-        match self as u8 {
-            0 => 0,
-            kind if kind < Self::Half as u8 => 1,
-            kind if kind < Self::Word as u8 => 2,
-            _ => 4,
+        use Operand::*;
+        match self {
+            None => 0,
+            Byte | Local | Global | Count | Divisor | Ahead | Back | Cases | Function | Import
+            | Service => 1,
+            Half | FarLocal | FarFunction | Arity => 2,
+            Word | FarDivisor | Far => 4,
         }
     }
 
@@ -65,7 +68,9 @@ impl Operand {
         match self {
             Self::Ahead | Self::Far => Some(value as i32),
             Self::Back => Some((value as i32).wrapping_neg()),
-            _ => None,
+            Self::None | Self::Byte | Self::Half | Self::Word | Self::Count | Self::Divisor => None,
+            Self::FarDivisor | Self::Local | Self::FarLocal | Self::Global | Self::Cases => None,
+            Self::Function | Self::FarFunction | Self::Import | Self::Service | Self::Arity => None,
         }
     }
 }
@@ -91,73 +96,98 @@ impl Source {
 impl Step {
     /// The values that it fetches or sets, in order; `Top` where there is none.
     pub const fn sources(self) -> [Source; 2] {
+        use Step::*;
         match self {
-            Self::Load(source)
-            | Self::Push(source)
-            | Self::Set(source)
-            | Self::Op(_, source)
-            | Self::Reverse(_, source)
-            | Self::Test(_, source)
-            | Self::Read(_, source)
-            | Self::Branch(_, source)
-            | Self::Loop(_, source)
-            | Self::Call(source) => [source, Source::Top],
-            Self::Write(_, reference, index) => [index, reference],
-            _ => [Source::Top; 2],
+            Load(source) | Push(source) | Set(source) | Call(source) => [source, Source::Top],
+            Op(_, source) | Reverse(_, source) | Read(_, source) => [source, Source::Top],
+            Test(_, source) | Branch(_, source) | Loop(_, source) => [source, Source::Top],
+            Write(_, reference, index) => [index, reference],
+            Swap | Apply(_) | Long(_) | Jump(_) | Switch | CallValue | Firmware | Return
+            | ReturnPair | Serve | Finish => [Source::Top; 2],
         }
     }
 
     /// The operands that it reads from the code, in order.
     pub const fn operands(self) -> [Operand; 2] {
+        use Step::*;
         let [first, second] = self.sources();
         match self {
-            Self::Branch(..) => [first.operand(), Operand::Ahead],
-            Self::Loop(..) => [first.operand(), Operand::Back],
-            Self::Jump(Reach::Ahead) => [Operand::None, Operand::Ahead],
-            Self::Jump(Reach::Back) => [Operand::None, Operand::Back],
-            Self::Jump(Reach::Far) => [Operand::None, Operand::Far],
-            Self::Switch => [Operand::Cases, Operand::None],
-            Self::Call(Source::U8) => [Operand::Function, Operand::None],
-            Self::Call(_) => [Operand::FarFunction, Operand::None],
-            Self::CallValue => [Operand::Arity, Operand::None],
-            Self::Firmware => [Operand::Import, Operand::None],
-            Self::Serve => [Operand::Service, Operand::None],
-            _ => [first.operand(), second.operand()],
+            Branch(..) => [first.operand(), Operand::Ahead],
+            Loop(..) => [first.operand(), Operand::Back],
+            Jump(Reach::Ahead) => [Operand::None, Operand::Ahead],
+            Jump(Reach::Back) => [Operand::None, Operand::Back],
+            Jump(Reach::Far) => [Operand::None, Operand::Far],
+            Switch => [Operand::Cases, Operand::None],
+            Call(Source::U8) => [Operand::Function, Operand::None],
+            Call(Source::I16) => [Operand::FarFunction, Operand::None],
+            Call(_) => panic!("a call names its function in one byte or two"),
+            CallValue => [Operand::Arity, Operand::None],
+            Firmware => [Operand::Import, Operand::None],
+            Serve => [Operand::Service, Operand::None],
+            Load(_) | Push(_) | Set(_) | Swap | Op(..) | Reverse(..) | Apply(_) | Test(..)
+            | Long(_) | Read(..) | Write(..) | Return | ReturnPair | Finish => {
+                [first.operand(), second.operand()]
+            }
         }
     }
 
     /// How many cells it takes from beneath `top`, and how many it then leaves there. A call's
     /// own effect depends on its operand, and is not counted.
     pub const fn stack_effect(self) -> (usize, usize) {
+        use Step::*;
         let [first, second] = self.sources();
         let pops = matches!(first, Source::Pop) as usize + matches!(second, Source::Pop) as usize;
         match self {
-            Self::Push(_) => (pops, 1),
-            Self::Swap => (1, 1),
-            Self::Long(op) => (beneath(op.cells().0), beneath(op.cells().1)),
-            Self::ReturnPair => (1, 0),
-            _ => (pops, 0),
+            Push(_) => (pops, 1),
+            Swap => (1, 1),
+            Long(op) => (beneath(op.cells().0), beneath(op.cells().1)),
+            ReturnPair => (1, 0),
+            Load(_) | Set(_) | Op(..) | Reverse(..) | Apply(_) | Test(..) | Read(..)
+            | Write(..) | Branch(..) | Loop(..) | Jump(_) | Switch | Call(_) | CallValue
+            | Firmware | Return | Serve | Finish => (pops, 0),
         }
     }
 
     /// Whether it may go anywhere but to the next step, so that it must end its row.
     pub const fn leaves(self) -> bool {
-        use Step::*;
-        !matches!(self.flow(), Flow::GoesOn)
-            || matches!(
-                self,
-                Branch(..) | Loop(..) | Switch | Call(_) | CallValue | Firmware | Serve
-            )
+        !matches!(self.control(), Control::Straight)
+    }
+
+    /// Whether it pays for all the code that has been passed since the last step that did.
+    pub const fn settles(self) -> bool {
+        matches!(self.control(), Control::Settles(_))
     }
 
     const fn flow(self) -> Flow {
-        match self {
-            Self::Jump(_) | Self::Finish => Flow::Ends,
-            Self::Return => Flow::Returns,
-            Self::ReturnPair => Flow::ReturnsPair,
-            _ => Flow::GoesOn,
+        match self.control() {
+            Control::Straight => Flow::GoesOn,
+            Control::Near(flow) | Control::Settles(flow) => flow,
         }
     }
+
+    const fn control(self) -> Control {
+        use Step::*;
+        match self {
+            Load(_) | Push(_) | Set(_) | Swap | Op(..) | Reverse(..) | Apply(_) | Test(..)
+            | Long(_) | Read(..) | Write(..) => Control::Straight,
+            Branch(..) | Loop(..) | Firmware => Control::Near(Flow::GoesOn),
+            Jump(Reach::Ahead | Reach::Back) => Control::Near(Flow::Ends),
+            Switch | Call(_) | CallValue | Serve => Control::Settles(Flow::GoesOn),
+            Jump(Reach::Far) | Finish => Control::Settles(Flow::Ends),
+            Return => Control::Settles(Flow::Returns),
+            ReturnPair => Control::Settles(Flow::ReturnsPair),
+        }
+    }
+}
+
+/// Where a step can lead.
+enum Control {
+    /// To the next step.
+    Straight,
+    /// To an instruction within a byte's distance.
+    Near(Flow),
+    /// To anywhere, so it settles first.
+    Settles(Flow),
 }
 
 /// Whether the next instruction can follow this one.
@@ -173,8 +203,8 @@ pub(crate) enum Flow {
 /// one for `top` during a call, and two for a waiting call's deadline.
 pub(crate) const SCRATCH_CELLS: usize = 6;
 
-/// A row, in one word: its flow, the cells that it takes and leaves (2 bits each), and its
-/// operands in the order in which they are stored (5 bits each).
+/// A row, in one word: its flow, the cells that it takes and leaves (2 bits each), whether it
+/// settles (1 bit), and its operands in the order in which they are stored (5 bits each).
 #[derive(Clone, Copy)]
 pub(crate) struct Shape(u32);
 
@@ -188,12 +218,10 @@ impl Shape {
             let step = row[at];
             at += 1;
             assert!(at == row.len() || !step.leaves());
-            assert!(match step {
-                Step::Set(to) =>
-                    matches!(to, Source::Local | Source::FarLocal | Source::Same | Source::Global),
-                Step::Call(index) => matches!(index, Source::U8 | Source::I16),
-                _ => true,
-            });
+            if let Step::Set(to) = step {
+                use Source::{FarLocal, Global, Local, Same};
+                assert!(matches!(to, Local | FarLocal | Same | Global));
+            }
             let (pops, pushes) = step.stack_effect();
             takes += pops.saturating_sub(leaves);
             leaves = leaves.saturating_sub(pops) + pushes;
@@ -209,18 +237,24 @@ impl Shape {
                 nth += 1;
             }
         }
-        let flow = row[row.len() - 1].flow() as u32;
-        Self(operands << 6 | (leaves as u32) << 4 | (takes as u32) << 2 | flow)
+        let last = row[row.len() - 1];
+        let effect = (leaves as u32) << 4 | (takes as u32) << 2;
+        Self(operands << 7 | (last.settles() as u32) << 6 | effect | last.flow() as u32)
     }
 
     #[inline]
     pub fn flow(self) -> Flow {
-        match self.0 & 3 {
-            0 => Flow::Returns,
-            1 => Flow::ReturnsPair,
-            2 => Flow::Ends,
-            _ => Flow::GoesOn,
+        match (self.0 & 2 != 0, self.0 & 1 != 0) {
+            (false, false) => Flow::Returns,
+            (false, true) => Flow::ReturnsPair,
+            (true, false) => Flow::Ends,
+            (true, true) => Flow::GoesOn,
         }
+    }
+
+    #[inline]
+    pub fn settles(self) -> bool {
+        self.0 >> 6 & 1 != 0
     }
 
     #[inline]
@@ -230,7 +264,7 @@ impl Shape {
 
     #[inline]
     pub fn operands(self) -> impl Iterator<Item = Operand> {
-        let mut rest = self.0 >> 6;
+        let mut rest = self.0 >> 7;
         core::iter::from_fn(move || {
             let bits = rest & 31;
             rest >>= 5;

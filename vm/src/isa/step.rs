@@ -87,9 +87,9 @@ impl Width {
 pub enum Reach {
     /// Up to 255 bytes ahead (1 byte).
     Ahead,
-    /// Up to 255 bytes back (1 byte); costs fuel.
+    /// Up to 255 bytes back (1 byte).
     Back,
-    /// Anywhere in the function (4 bytes, signed); costs fuel.
+    /// Anywhere in the function (4 bytes, signed).
     Far,
 }
 
@@ -121,14 +121,14 @@ pub enum Step {
     Write(Width, Source, Source),
     /// Jumps ahead (1 more byte) if `top condition source` holds.
     Branch(Condition, Source),
-    /// Jumps back (1 more byte) if `top condition source` holds; costs fuel.
+    /// Jumps back (1 more byte) if `top condition source` holds.
     Loop(Condition, Source),
     /// Jumps.
     Jump(Reach),
     /// A count (1 byte), then that many distances (2 bytes each): jumps ahead by the one that
     /// `top` picks, or goes on if there is none.
     Switch,
-    /// Calls the function with this index; costs fuel.
+    /// Calls the function with this index.
     Call(Source),
     /// Calls the function whose index is `top`, with every argument beneath it. Its operand
     /// is the function's arity as the function table holds it (2 bytes).

@@ -23,6 +23,18 @@ impl From<FaultKind> for Interrupt {
     }
 }
 
+/// How far the firmware call under way has come.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Attempt {
+    First,
+    /// It has waited, and is being asked again.
+    Again,
+    /// It has its result, but the firmware needs the processor.
+    Answered,
+    /// It has its result, but other tasks are to run before the script sees that.
+    Yielding,
+}
+
 /// A [`Function`] without its types.
 #[derive(Clone, Copy)]
 pub(crate) struct Link {
@@ -122,12 +134,25 @@ impl<const N: usize> Call<'_, N> {
         Err(Interrupt(u32::MAX))
     }
 
+    /// The reply for a result that is `top`, above `low` if it has two cells, which the script
+    /// sees only after the firmware has had the processor, or other tasks a turn.
+    #[inline(always)]
+    pub(crate) fn answer_later(self, [low, top]: [u32; 2], yields: bool) -> Reply {
+        // SAFETY: as in `pair` and `wait`.
+        unsafe {
+            self.0.args.write(low);
+            self.deadline_cells().cast::<u32>().write(top);
+        }
+        self.0.machine.attempt = if yields { Attempt::Yielding } else { Attempt::Answered };
+        Err(Interrupt(u32::MAX))
+    }
+
     /// The deadline that this call gave to [`Self::wait`], unless this is its first attempt.
     #[inline(always)]
     pub fn deadline(&self) -> Option<u64> {
         // SAFETY: as in `wait`.
         let [low, high] = unsafe { self.deadline_cells().read() };
-        self.0.machine.polling.then_some(join(low, high) as u64)
+        (self.0.machine.attempt == Attempt::Again).then_some(join(low, high) as u64)
     }
 
     /// The number of the task that makes the call.
@@ -172,6 +197,14 @@ impl<const N: usize> Call<'_, N> {
 }
 
 impl Machine {
+    /// # Safety
+    /// The import exists.
+    #[inline(always)]
+    unsafe fn link<'a>(&self, import: u8) -> &'a Link {
+        // SAFETY: loading made each link the address of a row of the firmware's table.
+        unsafe { &*widen(self.firmware, self.links.add(import.into()).read()) }
+    }
+
     /// Calls an import whose last argument has been stored at `*sp`, and takes its arguments off
     /// the stack unless it waits. Its index is fetched again then, and so needs no register meanwhile.
     ///
@@ -185,7 +218,7 @@ impl Machine {
     ) -> Result<u32, Stop> {
         // SAFETY: rule `Callee`; Stack; the host is the `H` that the row was made for.
         unsafe {
-            let link = &*widen(self.firmware, self.links.add(import().into()).read());
+            let link = self.link(import());
             let args = sp.sub(link.takes.into());
             match (link.run)(self.host, RawCall { args, machine: self }) {
                 Ok(top) => {
@@ -200,7 +233,8 @@ impl Machine {
         }
     }
 
-    /// Lends the host until the next call of this. It must be the `H` that was loaded for.
+    /// Lends the host until it is next used in any other way. Code may run only if it is the `H`
+    /// that was loaded for.
     pub(crate) fn lend(&mut self, host: &mut dyn crate::Host) {
         self.host = core::ptr::from_mut(host).cast();
     }
@@ -223,11 +257,36 @@ impl Machine {
     }
 
     /// Makes again the call in which the current task was suspended.
-    pub(crate) fn poll(&mut self, import: u8) -> Result<(), Stop> {
-        self.polling = true;
-        // SAFETY: the task stopped in this call, and resuming it brought its stack back.
+    ///
+    /// # Safety
+    /// The task was suspended in a call of this import and has just been resumed, and the host is lent.
+    #[inline]
+    pub(crate) unsafe fn poll(&mut self, import: u8) -> Result<(), Stop> {
+        self.attempt = Attempt::Again;
+        // SAFETY: the caller's.
         let outcome = unsafe { self.call_import(import) };
-        self.polling = false;
+        if self.attempt == Attempt::Again {
+            self.attempt = Attempt::First;
+        }
         outcome
+    }
+
+    /// Says why a firmware call stopped the machine, and completes the call if it has its result.
+    ///
+    /// # Safety
+    /// The machine has stopped in a call of this import, and nothing has been done about that yet.
+    #[inline]
+    pub(crate) unsafe fn take_answer(&mut self, import: u8) -> Attempt {
+        let attempt = core::mem::replace(&mut self.attempt, Attempt::First);
+        if attempt != Attempt::First {
+            // SAFETY: Stack; `answer_later` left the result above the last argument.
+            unsafe {
+                let (growth, registers) = (self.link(import).growth, &mut self.registers);
+                registers.top = registers.sp.add(1).read();
+                registers.sp = registers.sp.offset(growth.into());
+                registers.sp.write(registers.top);
+            }
+        }
+        attempt
     }
 }

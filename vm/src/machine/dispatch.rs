@@ -3,7 +3,7 @@
 use super::steps::{Cpu, folded};
 use super::{Machine, Registers, Stop};
 use crate::FaultKind;
-use crate::arith::IS_ARMV6M;
+use crate::fuel::{PRICES, price};
 use crate::isa::{self, MAX_STEPS, ROWS, Source, Step};
 
 /// Holds the hottest state in fixed registers, and hides its history from the optimiser. It is only
@@ -27,19 +27,19 @@ fn pin<const OPCODE: usize>(_cpu: &mut Cpu<'_>) {
             }
         };
     }
-    #[cfg(all(target_os = "none", target_arch = "arm", target_has_atomic = "32"))]
+    #[cfg(thumb2)]
     hold!(
         "r4": _cpu.r.ip, "r5": _cpu.r.top, "r8": _cpu.r.fp, "r9": _cpu.r.sp,
-        "r10": _cpu.data, "r11": _cpu.r.fuel
+        "r10": _cpu.data, "r11": _cpu.r.work
     );
-    #[cfg(target_arch = "riscv32")]
+    #[cfg(rv32im)]
     hold!("s2": _cpu.r.ip, "s3": _cpu.r.top, "s4": _cpu.r.fp, "s5": _cpu.r.sp);
     // With `ip` in a low register the loop's head is 16 bytes. A longer one can straddle two cache
     // lines, which was measured to cost 40% of the speed.
     #[cfg(all(target_arch = "x86_64", not(miri)))]
     hold!("rsi": _cpu.r.ip, "r13": _cpu.r.top, "r14": _cpu.r.fp, "r15": _cpu.r.sp);
-    // Armv6-M has too few registers to spare fixed ones.
-    #[cfg(all(target_arch = "arm", not(target_has_atomic = "32")))]
+    // Thumb-1 has too few registers to spare fixed ones.
+    #[cfg(thumb1)]
     // SAFETY: it does nothing.
     unsafe {
         core::arch::asm!(
@@ -58,6 +58,7 @@ const fn ends_in_test(row: &[Step]) -> bool {
         Some(
             Step::Branch(..) | Step::Loop(..) | Step::Jump(_) | Step::Call(_) | Step::CallValue,
         ) => true,
+        Some(Step::Return | Step::ReturnPair | Step::Switch) => true,
         _ => false,
     }
 }
@@ -75,11 +76,25 @@ impl Cpu<'_> {
     fn opcode(&mut self) -> u8 {
         self.r.ip = self.r.ip.wrapping_add(1);
         // Without a load that also advances, the sum must not linger in a second register.
-        if IS_ARMV6M || cfg!(target_arch = "riscv32") {
+        if cfg!(any(thumb1, rv32im)) {
             pin::<256>(self);
         }
         // SAFETY: Code.
         unsafe { self.r.ip.read() }
+    }
+
+    /// Pays for a slow instruction whose opcode has just been read, or else stops before it.
+    #[inline(always)]
+    fn pay_ahead(&mut self, price: i32) -> Result<(), Stop> {
+        if price > 0 {
+            if self.r.work <= 0 {
+                core::hint::cold_path();
+                self.r.ip = self.r.ip.wrapping_sub(1);
+                return Err(Stop::OutOfFuel);
+            }
+            self.r.work -= price;
+        }
+        Ok(())
     }
 
     folded! {
@@ -87,6 +102,7 @@ impl Cpu<'_> {
         // SAFETY: rule `Opcode`.
         unsafe { core::hint::assert_unchecked(OPCODE < ROWS.len()) };
         pin::<OPCODE>(self);
+        self.pay_ahead(const { price(row(OPCODE)) })?;
         self.begin(const { isa::operand_bytes(row(OPCODE)) });
         pin::<OPCODE>(self);
         const { assert!(MAX_STEPS == 6) };
@@ -118,7 +134,7 @@ impl Cpu<'_> {
     /// A fault discards the operands, so no handler need keep them for it.
     fn fault(&mut self, kind: FaultKind) -> Stop {
         let (now, saved) = (self.r, &mut self.machine.registers);
-        (saved.ip, saved.fp, saved.fuel) = (now.ip, now.fp, now.fuel);
+        (saved.ip, saved.fp, saved.work) = (now.ip, now.fp, now.work);
         Stop::Fault(kind)
     }
 
@@ -128,12 +144,15 @@ impl Cpu<'_> {
     }
 
     fn save(&mut self) {
-        self.machine.registers = Registers { rp: self.machine.registers.rp, ..self.r };
+        let Registers { rp, settled, .. } = self.machine.registers;
+        self.machine.registers = Registers { rp, settled, ..self.r };
     }
     }
 
     fn stepwise(&mut self) -> Result<(), Stop> {
-        let (operand_bytes, mut steps) = isa::unpack(self.opcode()).ok_or(Stop::Finish)?;
+        let opcode = self.opcode();
+        let (operand_bytes, mut steps) = isa::unpack(opcode).ok_or(Stop::Finish)?;
+        self.pay_ahead(PRICES[usize::from(opcode)].into())?;
         self.begin(operand_bytes);
         steps.try_for_each(|step| self.step(step, |_| ()))
     }
@@ -141,9 +160,13 @@ impl Cpu<'_> {
 
 impl Machine {
     /// Runs instructions until one stops the machine.
+    ///
+    /// # Safety
+    /// As for [`Self::step`].
     #[inline(never)]
-    pub(crate) fn execute(&mut self) -> Stop {
-        let mut cpu = Cpu::new(self);
+    pub(crate) unsafe fn execute(&mut self) -> Stop {
+        // SAFETY: the caller's.
+        let mut cpu = unsafe { Cpu::new(self) };
         if !cfg!(feature = "small") {
             return cpu.fused();
         }
@@ -159,43 +182,10 @@ impl Machine {
     /// # Safety
     /// The machine has not stopped since the scheduler handed it over.
     pub unsafe fn step(&mut self) -> Result<(), Stop> {
-        let mut cpu = Cpu::new(self);
+        // SAFETY: the caller's.
+        let mut cpu = unsafe { Cpu::new(self) };
         let outcome = cpu.stepwise();
         cpu.save();
         outcome
-    }
-}
-
-impl<H: crate::Host> crate::Vm<'_, H> {
-    /// Like [`run`](Self::run), and much slower: first tells `trace` each instruction's offset.
-    pub fn run_traced(
-        &mut self,
-        host: &mut H,
-        fuel: u32,
-        trace: &mut dyn FnMut(u32),
-    ) -> crate::Status {
-        self.scheduler.run(host, fuel, |machine| {
-            loop {
-                trace(machine.next_offset());
-                // SAFETY: the first stop ends the loop.
-                if let Err(stop) = unsafe { machine.step() } {
-                    break stop;
-                }
-            }
-        })
-    }
-
-    /// Like [`run`](Self::run), with another implementation of the inner loop.
-    ///
-    /// # Safety
-    /// `engine` must do to the machine what the interpreter does up to its next stop, and give
-    /// that stop.
-    pub unsafe fn run_with(
-        &mut self,
-        host: &mut H,
-        fuel: u32,
-        engine: &mut dyn FnMut(&mut Machine) -> Stop,
-    ) -> crate::Status {
-        self.scheduler.run(host, fuel, engine)
     }
 }

@@ -1,20 +1,20 @@
 //! The only way to a [`Machine`]: linking and verifying an image in the lent RAM.
 
-use super::{Bounds, Link, Machine, Registers, widen};
+use super::{Attempt, Bounds, Link, Machine, Record, Registers, widen};
 use crate::image::{Body, FunctionRow, ImportRow};
 use crate::layout::Layout;
-use crate::scheduler::Task;
-use crate::{LoadError, verify::verify};
+use crate::verify::{most_scratch, verify};
+use crate::{LoadError, clear};
 use core::ptr::{null, null_mut};
 
 /// The most that a frame can reach past the end of the RAM before its call is refused.
 const MAX_FRAME_BYTES: usize = 4 << 16;
 
 impl Machine {
-    /// The caller keeps all three borrows for as long as the machine, and lends it only the host
-    /// that `firmware` was made for.
+    /// # Safety
+    /// The caller keeps all three borrows for as long as the machine.
     #[inline(always)]
-    pub(crate) fn load(
+    pub(crate) unsafe fn load(
         body: &Body<'_>,
         ram: &mut [u32],
         firmware: &[Link],
@@ -25,7 +25,9 @@ impl Machine {
         // Addresses are compared, so leave out RAM so high that a frame could wrap around.
         let below_top = (usize::MAX - MAX_FRAME_BYTES).saturating_sub(ram.as_ptr().addr()) / 4;
         let ram_cells = ram.len().min(below_top);
-        let used = ram.get_mut(..needed).filter(|_| needed <= ram_cells).ok_or(too_small)?;
+        let scratch = most_scratch(body.code).max(1);
+        let zeroed = needed.max(ram_cells.min(layout.returns + scratch));
+        let used = ram.get_mut(..zeroed).filter(|_| needed <= ram_cells).ok_or(too_small)?;
         clear(used);
 
         let (control, marks) = used.split_at_mut_checked(layout.returns).ok_or(too_small)?;
@@ -41,28 +43,25 @@ impl Machine {
             let function = unsafe { &*widen(firmware.as_ptr(), *links.get(import)?) };
             Some((function.takes.into(), (i16::from(function.takes) + function.growth) as usize))
         };
-        verify(body, marks, &arity)?;
+        verify(body, marks.chunks_mut(scratch).next().ok_or(too_small)?, &arity)?;
 
-        let marks = crate::verify::scratch_cells(body.code);
-        let task_count = layout.links / Task::CELLS;
+        let task_count = layout.links / Record::CELLS;
         let base = ram.as_mut_ptr();
         // SAFETY: the RAM holds at least what `layout` needs, and `divide` hands out no more than
-        // `ram_cells`. Any bits are a `Task`.
+        // `ram_cells`. Any bits are a `Record`.
         let (returns, data, data_cells) = unsafe {
-            let tasks = core::slice::from_raw_parts_mut(base.cast::<Task>(), task_count);
+            let tasks = core::slice::from_raw_parts_mut(base.cast::<Record>(), task_count);
             let (return_cells, data_cells) = layout.divide(body, ram_cells, tasks);
             let returns = base.add(layout.returns);
             // What a recursion got beyond the need must not show what the firmware left there.
-            let all = (return_cells + data_cells).max(marks);
-            let spare = (layout.returns + all).saturating_sub(needed);
-            clear(core::slice::from_raw_parts_mut(returns, marks));
-            clear(core::slice::from_raw_parts_mut(base.add(needed), spare));
+            let spare = (layout.returns + return_cells + data_cells).saturating_sub(zeroed);
+            clear(core::slice::from_raw_parts_mut(base.add(zeroed), spare));
             (returns, returns.add(return_cells), data_cells)
         };
         let functions = FunctionRow::table(body.functions);
         let (fp, sp, rp) = (null_mut(), null_mut(), null_mut());
         Ok(Self {
-            registers: Registers { ip: null(), fp, sp, rp, top: 0, fuel: 0 },
+            registers: Registers { ip: null(), fp, sp, rp, settled: 0, top: 0, work: 0 },
             bounds: Bounds {
                 data: data.cast(),
                 fence: (data_cells as u32 - 1) * 4,
@@ -83,15 +82,7 @@ impl Machine {
             margin: layout.margin as u16,
             task_count: task_count as u8,
             current: 0,
-            polling: false,
+            attempt: Attempt::First,
         })
-    }
-}
-
-#[inline(never)]
-fn clear(cells: &mut [u32]) {
-    for cell in cells {
-        *cell = 0;
-        crate::stay_small();
     }
 }

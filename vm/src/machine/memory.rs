@@ -18,7 +18,7 @@ fn within(region: *const u8, size: u32, offset: u32, bytes: u32) -> Result<*cons
 impl Machine {
     /// Where `bytes` bytes at `reference` lie, if they are all in the data.
     #[inline(always)]
-    pub(super) fn writable(&self, reference: u32, bytes: u32) -> Result<*mut u8, FaultKind> {
+    pub(crate) fn writable(&self, reference: u32, bytes: u32) -> Result<*mut u8, FaultKind> {
         within(self.bounds.data, self.bounds.fence + 4, reference, bytes).map(<*const u8>::cast_mut)
     }
 
@@ -48,6 +48,9 @@ impl Machine {
     #[inline(always)]
     pub(crate) fn copy(&mut self, to: u32, from: u32, bytes: u32) -> Result<(), FaultKind> {
         /// Copies in the direction that is right when the two overlap.
+        ///
+        /// # Safety
+        /// Both runs are behind the fence, and aligned.
         unsafe fn run<T>(mut to: *mut T, mut from: *const T, count: usize) {
             let mut step = 1;
             if to.cast_const() > from {

@@ -1,4 +1,4 @@
-//! The machine's registers and memory. This module holds all of the VM's `unsafe` code.
+//! The machine's registers and memory.
 //!
 //! A [`Machine`] exists only for verified code, and keeps these invariants:
 //!
@@ -10,21 +10,25 @@
 //!   (`Underflow`, `Overflow`, `Leftover`, `Results`).
 //! - **Returns**: below `rp` lie the task's return records, which no reference reaches.
 //! - **Fence**: any other access checks its reference against the data or the constants.
+//!
+//! The registers mean something only while they belong to a task. The scheduler knows when that is
+//! so, and every function here that needs it is `unsafe`.
 #![allow(unsafe_code)]
 
 mod call;
 mod dispatch;
 mod load;
 mod memory;
+mod record;
 mod steps;
 mod tasks;
 
-pub(crate) use call::Link;
+pub(crate) use call::{Attempt, Link};
 pub use call::{Call, Function, Interrupt, Reply, Slice};
+pub(crate) use record::Record;
 
 use crate::FaultKind;
 use crate::image::FunctionRow;
-use crate::scheduler::Task;
 
 /// The state that the interpreter keeps in the processor's registers.
 #[derive(Clone, Copy, Debug)]
@@ -38,10 +42,12 @@ pub struct Registers {
     pub sp: *mut u32,
     /// The first free return record. A record is the low 32 bits of the caller's `ip` and `fp`.
     pub rp: *mut [u32; 2],
+    /// The low 32 bits of `ip` when the code that had been passed was last paid for.
+    pub settled: u32,
     /// The top of the operand stack.
     pub top: u32,
-    /// The fuel left: at least 1 while code runs.
-    pub fuel: u32,
+    /// The [work](crate::fuel) left. A slice ends at the first check that finds none.
+    pub work: i32,
 }
 
 /// Where everything lies. Only the two limits change, with the task.
@@ -77,7 +83,7 @@ pub enum Stop {
     Finish,
     /// The service with this number is to run.
     Serve(u8),
-    /// The import with this index must be called again later.
+    /// The call of the import with this index has not returned to the script yet.
     Wait(u8),
     /// An instruction faulted.
     Fault(FaultKind),
@@ -92,7 +98,7 @@ pub struct Machine {
     firmware: *const Link,
     /// The firmware's own state, while it is lent.
     host: *mut (),
-    tasks: *mut Task,
+    tasks: *mut Record,
     returns: *mut [u32; 2],
     global_cells: u32,
     /// The cells that each stack keeps free above its last frame.
@@ -100,8 +106,7 @@ pub struct Machine {
     task_count: u8,
     /// The task that the registers belong to.
     current: u8,
-    /// Whether the firmware call under way has been made before.
-    polling: bool,
+    attempt: Attempt,
 }
 
 // SAFETY: the pointers stand for the borrows that `Vm` holds: of an image, of RAM, and of a table
@@ -148,8 +153,27 @@ impl Machine {
         ip.wrapping_sub(self.bounds.before_code.addr() as u32)
     }
 
-    pub(crate) fn fuel(&mut self) -> &mut u32 {
-        &mut self.registers.fuel
+    #[inline(always)]
+    pub(crate) fn work(&mut self) -> &mut i32 {
+        &mut self.registers.work
+    }
+
+    /// Pays for the code that has been passed since it was last paid for.
+    #[inline(always)]
+    pub(crate) fn settle(&mut self) {
+        let Registers { ip, settled, work, .. } = &mut self.registers;
+        let from = core::mem::replace(settled, ip.addr() as u32);
+        *work = work.wrapping_sub(settled.wrapping_sub(from).cast_signed());
+    }
+
+    /// Jumps back pay ahead of time. Forgets all that they have paid beyond `bytes` of code.
+    #[inline(always)]
+    pub(crate) fn limit_credit(&mut self, bytes: u32) {
+        let Registers { ip, settled, .. } = &mut self.registers;
+        let furthest = (ip.addr() as u32).wrapping_add(bytes);
+        if settled.wrapping_sub(furthest).cast_signed() > 0 {
+            *settled = furthest;
+        }
     }
 
     pub(crate) fn function(&self, index: u32) -> Option<FunctionRow> {

@@ -2,14 +2,14 @@
 
 use super::{Machine, Registers, Stop, widen};
 use crate::FaultKind;
-use crate::arith::{IS_ARMV6M, Wide, split};
+use crate::arith::{Wide, split};
 use crate::image::FunctionRow;
 use crate::isa::{CONSTANT_BIT, Reach, Source, Step, Width, beneath};
 use core::hint::{assert_unchecked, cold_path};
 
 /// The machine at work, with its hottest state in locals.
 pub(super) struct Cpu<'m> {
-    /// All but `rp`, which only calls use, and which stays in the machine.
+    /// All but `rp` and `settled`, which are seldom used and stay in the machine.
     pub r: Registers,
     pub data: *mut u8,
     fence: u32,
@@ -37,11 +37,14 @@ fn fault<T>(kind: FaultKind) -> Result<T, Stop> {
 
 /// Where unaligned accesses are slow, a misaligned reference into RAM reaches the element that
 /// holds it. The compiler makes no such reference.
-const ALIGN_REFERENCES: bool = IS_ARMV6M || cfg!(target_arch = "riscv32");
+const ALIGN_REFERENCES: bool = cfg!(any(thumb1, target_arch = "riscv32"));
 
 impl<'m> Cpu<'m> {
+    /// # Safety
+    /// The registers are a task's, between two instructions, and the host is lent. Each step that is
+    /// then carried out is the next one of the code.
     #[inline(always)]
-    pub fn new(machine: &'m mut Machine) -> Self {
+    pub unsafe fn new(machine: &'m mut Machine) -> Self {
         let (r, data, fence) = (machine.registers, machine.bounds.data, machine.bounds.fence);
         Self { r, data, fence, machine, taken: 0, last_byte: 0, same: r.fp }
     }
@@ -95,15 +98,25 @@ impl<'m> Cpu<'m> {
         }
     }
 
+    /// Pays once `ip` is where a jump leads, and stops there if that leaves no work.
     #[inline(always)]
-    fn charge(&mut self, pin: fn(&mut Self)) -> Result<(), Stop> {
-        self.r.fuel -= 1;
-        if self.r.fuel == 0 {
+    fn charge(&mut self, work: u32, pin: fn(&mut Self)) -> Result<(), Stop> {
+        self.r.work = self.r.work.wrapping_sub_unsigned(work);
+        if self.r.work <= 0 {
             cold_path();
             pin(self);
             return Err(Stop::OutOfFuel);
         }
         Ok(())
+    }
+
+    /// Settles, and goes on after the byte at `ip`.
+    #[inline(always)]
+    fn go_to(&mut self, ip: *const u8, pin: fn(&mut Self)) -> Result<(), Stop> {
+        let settled = core::mem::replace(&mut self.machine.registers.settled, ip.addr() as u32);
+        let passed = (self.r.ip.addr() as u32).wrapping_sub(settled);
+        self.r.ip = ip;
+        self.charge(passed, pin)
     }
 
     folded! {
@@ -195,14 +208,17 @@ impl<'m> Cpu<'m> {
     }
 
     fn jump(&mut self, reach: Reach, pin: fn(&mut Self)) -> Result<(), Stop> {
-        let distance = match reach {
-            Reach::Ahead => self.byte() as isize,
-            Reach::Back => -(self.byte() as isize),
-            Reach::Far => self.word() as i32 as isize,
+        if reach == Reach::Far {
+            let distance = self.word() as i32 as isize;
+            return self.go_to(self.r.ip.wrapping_offset(distance), pin);
+        }
+        let distance = self.byte();
+        self.r.ip = match reach {
+            Reach::Back => self.r.ip.wrapping_sub(distance.into()),
+            _ => self.r.ip.wrapping_add(distance.into()),
         };
-        self.r.ip = self.r.ip.wrapping_offset(distance);
         pin(self);
-        if reach == Reach::Ahead { Ok(()) } else { self.charge(pin) }
+        if reach == Reach::Back { self.charge(distance.into(), pin) } else { Ok(()) }
     }
 
     /// Calls a function whose last argument is `top`.
@@ -221,11 +237,12 @@ impl<'m> Cpu<'m> {
             record.write([self.r.ip.addr() as u32, self.r.fp.addr() as u32]);
         }
         (self.r.fp, self.r.sp) = (fp, sp);
-        self.r.ip = bounds.before_code.wrapping_add(function.start as usize);
-        self.charge(pin)
+        let start = bounds.before_code.wrapping_add(function.start as usize);
+        self.go_to(start, pin)
     }
 
-    fn leave(&mut self) {
+    /// Closes the frame, and gives the caller's `ip`.
+    fn leave(&mut self) -> *const u8 {
         let rp = &mut self.machine.registers.rp;
         // SAFETY: Returns; the task's first record leads to `Finish`, which returns no further.
         let [ip, fp] = unsafe {
@@ -234,7 +251,7 @@ impl<'m> Cpu<'m> {
         };
         self.r.sp = self.r.fp;
         self.r.fp = widen(self.data, fp).cast_mut().cast();
-        self.r.ip = widen(self.machine.bounds.before_code, ip);
+        widen(self.machine.bounds.before_code, ip)
     }
 
     /// Carries out the next step of the current instruction's row.
@@ -299,12 +316,13 @@ impl<'m> Cpu<'m> {
             Step::Switch => {
                 let cases = usize::from(self.byte());
                 let table = self.r.ip.wrapping_add(1).cast::<[u8; 2]>();
-                self.r.ip = self.r.ip.wrapping_add(2 * cases);
+                let mut to = self.r.ip.wrapping_add(2 * cases);
                 if (top as usize) < cases {
                     // SAFETY: Code; the table is part of the instruction.
                     let distance = u16::from_le_bytes(unsafe { table.add(top as usize).read() });
-                    self.r.ip = self.r.ip.wrapping_add(distance.into());
+                    to = to.wrapping_add(distance.into());
                 }
+                self.go_to(to, pin)?;
             }
             Step::Call(source) => {
                 let index = self.fetch(source) as u16;
@@ -331,11 +349,15 @@ impl<'m> Cpu<'m> {
                     self.machine.call_firmware(|| operand.read(), &mut self.r.sp)?
                 };
             }
-            Step::Return => self.leave(),
+            Step::Return => {
+                let caller = self.leave();
+                self.go_to(caller, pin)?;
+            }
             Step::ReturnPair => {
                 let low = self.pop();
-                self.leave();
+                let caller = self.leave();
                 self.push(low);
+                self.go_to(caller, pin)?;
             }
             Step::Serve => return Err(Stop::Serve(self.byte())),
             Step::Finish => return Err(Stop::Finish),

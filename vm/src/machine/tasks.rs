@@ -1,30 +1,69 @@
 //! Moves the machine between tasks, and up a task's calls.
 
-use super::{Machine, Registers, widen};
+use super::{Machine, Record, Registers, widen};
 use crate::arith::join;
 use crate::image::HandlerRow;
 use crate::isa::beneath;
-use crate::scheduler::Task;
+use crate::scheduler::Turn;
+use core::ops::Range;
 
 impl Machine {
     #[inline]
-    pub(crate) fn tasks(&mut self) -> &mut [Task] {
-        // SAFETY: the control RAM starts with them, and nothing else reaches it.
-        unsafe { core::slice::from_raw_parts_mut(self.tasks, self.task_count.into()) }
+    pub(crate) fn task_count(&self) -> u8 {
+        self.task_count
     }
 
-    /// The record of a task, which exists if the scheduler names it.
+    /// The task that was resumed last.
     #[inline]
-    pub(crate) fn task(&mut self, task: u8) -> &mut Task {
+    pub(crate) fn current(&self) -> u8 {
+        self.current
+    }
+
+    /// The scheduler's part of each task's record.
+    #[inline]
+    pub(crate) fn turns(&mut self) -> impl Iterator<Item = &mut Turn> {
+        self.turns_in(0..self.task_count)
+    }
+
+    /// The same for these tasks, if they exist.
+    #[inline]
+    pub(crate) fn turns_in(&mut self, tasks: Range<u8>) -> impl Iterator<Item = &mut Turn> {
+        // SAFETY: the control RAM starts with the records, and nothing else reaches it.
+        let all = unsafe { core::slice::from_raw_parts_mut(self.tasks, self.task_count.into()) };
+        let some = all.get_mut(tasks.start.into()..tasks.end.into()).unwrap_or_default();
+        some.iter_mut().map(|record| &mut record.turn)
+    }
+
+    /// # Safety
+    /// The task exists.
+    #[inline]
+    pub(crate) unsafe fn turn(&mut self, task: u8) -> &mut Turn {
+        // SAFETY: the caller's.
+        unsafe { &mut self.record(task).turn }
+    }
+
+    #[inline]
+    pub(crate) fn current_turn(&mut self) -> &mut Turn {
+        // SAFETY: only a task that exists is resumed, and there is always a task 0.
+        unsafe { self.turn(self.current) }
+    }
+
+    /// # Safety
+    /// The task exists.
+    #[inline]
+    unsafe fn record(&mut self, task: u8) -> &mut Record {
         debug_assert!(task < self.task_count);
-        // SAFETY: the scheduler takes numbers only from `tasks`, and the checked entry task.
+        // SAFETY: as in `turns_in`; and the caller's.
         unsafe { &mut *self.tasks.add(task.into()) }
     }
 
     /// Where a task's stack and its returns start.
+    ///
+    /// # Safety
+    /// The task exists.
     #[inline]
-    fn bottom(&self, task: u8) -> (u32, u16) {
-        // SAFETY: as in `task`.
+    unsafe fn bottom(&self, task: u8) -> (u32, u16) {
+        // SAFETY: as in `record`.
         let previous = task.checked_sub(1).map(|task| unsafe { &*self.tasks.add(task.into()) });
         previous.map_or((self.global_cells, 0), |task| (task.stack_end, task.calls_end))
     }
@@ -40,13 +79,22 @@ impl Machine {
         widen(self.bounds.data, low).cast_mut().cast()
     }
 
-    /// Sets an idle task up to call a function, unless there is no such function of these arguments,
-    /// or the task's stacks have no room for it.
+    /// Sets a task up to call a function, unless there is no such function of these arguments, or
+    /// the task's stacks have no room for it.
+    ///
+    /// # Safety
+    /// The task exists, and has not started or has ended.
     #[inline(always)]
-    pub(crate) fn prepare(&mut self, task: u8, function: u32, args: &[u32]) -> Option<&mut Task> {
+    pub(crate) unsafe fn prepare(
+        &mut self,
+        task: u8,
+        function: u32,
+        args: &[u32],
+    ) -> Option<&mut Turn> {
         let function = self.function(function)?;
-        let (bottom, calls) = self.bottom(task);
-        let Task { stack_end, calls_end, .. } = *self.task(task);
+        // SAFETY: the caller's.
+        let ((bottom, calls), Record { stack_end, calls_end, .. }) =
+            unsafe { (self.bottom(task), *self.record(task)) };
         let stack = bottom + u32::from(function.frame);
         let fits = stack + u32::from(self.margin) <= stack_end && calls < calls_end;
         if !fits || usize::from(function.takes) != beneath(args.len()) {
@@ -54,7 +102,7 @@ impl Machine {
         }
         let (exit, fp, sp) = (self.bounds.before_code, self.cell(bottom), self.cell(stack));
         // SAFETY: both stacks have just been checked, and rule `Frame` leaves room for the arguments.
-        unsafe {
+        let record = unsafe {
             // Returning leads to the `Finish` with which the code starts.
             self.returns.add(calls.into()).write([exit.addr() as u32, fp.addr() as u32]);
             let mut top = 0;
@@ -64,30 +112,36 @@ impl Machine {
                 crate::stay_small();
             }
             sp.write(top);
-        }
-        let record = self.task(task);
+            self.record(task)
+        };
         record.ip = (exit.addr() as u32).wrapping_add(function.start);
         (record.fp, record.sp, record.calls) = (fp.addr() as u32, sp.addr() as u32, calls + 1);
-        Some(record)
+        Some(&mut record.turn)
     }
 
-    /// Saves the registers in the record of the task that they belong to.
+    /// Saves the registers in the current task's record.
     #[inline]
-    pub(crate) fn suspend(&mut self, task: u8) -> &mut Task {
+    pub(crate) fn suspend(&mut self) -> &mut Turn {
         let Registers { ip, fp, sp, rp, .. } = self.registers;
-        let calls = (rp.addr() - self.returns.addr()) / 8;
-        let record = self.task(task);
+        let calls = rp.addr().wrapping_sub(self.returns.addr()) / 8;
+        // SAFETY: as in `current_turn`.
+        let record = unsafe { self.record(self.current) };
         (record.ip, record.fp, record.sp) = (ip.addr() as u32, fp.addr() as u32, sp.addr() as u32);
         record.calls = calls as u16;
-        record
+        &mut record.turn
     }
 
-    /// Loads the registers of a task that was prepared or suspended.
+    /// Loads a task's registers.
+    ///
+    /// # Safety
+    /// The task has been prepared, or suspended while the registers were its own, and has not been
+    /// resumed since.
     #[inline(always)]
-    pub(crate) fn resume(&mut self, task: u8) {
-        let Task { ip, fp, sp, stack_end, calls, calls_end, .. } = *self.task(task);
+    pub(crate) unsafe fn resume(&mut self, task: u8) {
+        // SAFETY: the caller's.
+        let Record { ip, fp, sp, stack_end, calls, calls_end, .. } = unsafe { *self.record(task) };
         self.current = task;
-        self.registers.ip = widen(self.bounds.before_code, ip);
+        (self.registers.ip, self.registers.settled) = (widen(self.bounds.before_code, ip), ip);
         (self.registers.fp, self.registers.sp) = (self.cell_at(fp), self.cell_at(sp));
         self.registers.rp = self.returns.wrapping_add(calls.into());
         // SAFETY: Stack; a task starts with its last argument there.
@@ -97,32 +151,46 @@ impl Machine {
     }
 
     /// The deadline of the firmware call in which a task is suspended.
+    ///
+    /// # Safety
+    /// The task exists, and is suspended.
     #[inline]
-    pub(crate) fn deadline(&mut self, task: u8) -> u64 {
-        let sp = self.task(task).sp;
+    pub(crate) unsafe fn deadline(&mut self, task: u8) -> u64 {
         // SAFETY: Stack; the margin has two cells for it, above the last argument.
-        let [low, high] = unsafe { self.cell_at(sp).add(1).cast::<[u32; 2]>().read() };
+        let [low, high] = unsafe {
+            let sp = self.record(task).sp;
+            self.cell_at(sp).add(1).cast::<[u32; 2]>().read()
+        };
         join(low, high) as u64
     }
 
     /// Leaves what the current task returned at the bottom of its stack, where a pair's first cell
     /// is already.
+    ///
+    /// # Safety
+    /// The machine has stopped at that task's end.
     #[inline]
-    pub(crate) fn keep_result(&mut self) {
+    pub(crate) unsafe fn keep_result(&mut self) {
         // SAFETY: Stack.
         unsafe { self.registers.sp.cast::<[u32; 2]>().write([self.registers.top, 0]) };
     }
 
     /// What an idle task last returned.
+    ///
+    /// # Safety
+    /// The task exists.
     #[inline]
-    pub(crate) fn result(&self, task: u8) -> [u32; 2] {
+    pub(crate) unsafe fn result(&self, task: u8) -> [u32; 2] {
         // SAFETY: every stack has at least the margin.
         unsafe { self.cell(self.bottom(task).0).cast::<[u32; 2]>().read() }
     }
 
-    /// Takes the arguments of the service at which the machine stopped, from the first on.
+    /// Takes the arguments of a service, from the first on.
+    ///
+    /// # Safety
+    /// The machine has stopped at a service that takes this many cells, which are still there.
     #[inline]
-    pub(crate) fn take_arguments(&mut self, cells: usize) -> [u32; 3] {
+    pub(crate) unsafe fn take_arguments(&mut self, cells: usize) -> [u32; 3] {
         let registers = &mut self.registers;
         // SAFETY: Stack; the verifier has seen this service, and the margin has cells to spare.
         unsafe {
@@ -132,35 +200,54 @@ impl Machine {
         }
     }
 
-    /// Leaves that service's results.
+    /// Leaves the first `count` of these cells on the stack.
+    ///
+    /// # Safety
+    /// A service's arguments have just been taken. Unless it is to run again on as many, `count` is
+    /// the number of its results.
     #[inline]
-    pub(crate) fn give_results(&mut self, cells: usize, [first, second]: [u32; 2]) {
+    pub(crate) unsafe fn give(&mut self, count: usize, cells: [u32; 3]) {
         let registers = &mut self.registers;
-        registers.top = first;
-        if cells == 2 {
-            // SAFETY: as in `take_arguments`.
-            unsafe { registers.sp.write(first) };
-            (registers.sp, registers.top) = (registers.sp.wrapping_add(1), second);
+        // SAFETY: as in `take_arguments`.
+        unsafe {
+            registers.sp.cast::<[u32; 3]>().write(cells);
+            registers.sp = registers.sp.add(beneath(count));
+            registers.top = registers.sp.read();
         }
     }
 
-    /// For each call under way in the current task, innermost first: an offset inside the
-    /// instruction that it is at.
-    pub(crate) fn calls(&self, task: u8) -> impl Iterator<Item = u32> {
-        let outermost = self.returns.wrapping_add(usize::from(self.bottom(task).1) + 1);
-        let innermost = (self.registers.ip.addr() as u32, self.registers.rp);
-        let caller = move |&(_, rp): &(u32, *mut [u32; 2])| {
-            // SAFETY: Returns.
-            (rp > outermost).then(|| unsafe { (rp.sub(1).read()[0], rp.sub(1)) })
-        };
-        core::iter::successors(Some(innermost), caller)
-            .map(|(ip, _)| self.offset_after(ip).wrapping_sub(1))
+    /// A fault discards `top`, so until it is caught that can count the calls that do not catch it.
+    #[inline]
+    pub(crate) fn unwound(&mut self) -> &mut u32 {
+        &mut self.registers.top
     }
 
-    /// Leaves the innermost `depth` of [`Self::calls`], and goes on at the handler that covers
-    /// the next.
+    /// An offset inside the instruction that the current task is at, `depth` calls out from the
+    /// innermost, if there are that many.
+    ///
+    /// # Safety
+    /// The registers are that task's.
     #[inline]
-    pub(crate) fn catch(&mut self, depth: usize, handler: HandlerRow) {
+    pub(crate) unsafe fn offset_at(&self, depth: usize) -> Option<u32> {
+        let Registers { ip, rp, .. } = self.registers;
+        let mut ip = ip.addr() as u32;
+        if depth > 0 {
+            // SAFETY: Returns; the task's first record belongs to no call.
+            unsafe {
+                let first = self.returns.add(self.bottom(self.current).1.into());
+                (depth < rp.offset_from_unsigned(first)).then_some(())?;
+                [ip, _] = rp.sub(depth).read();
+            }
+        }
+        Some(self.offset_after(ip).wrapping_sub(1))
+    }
+
+    /// Leaves the innermost `depth` calls, and goes on at a handler.
+    ///
+    /// # Safety
+    /// The handler is the image's, and covers [`Self::offset_at`] that depth.
+    #[inline]
+    pub(crate) unsafe fn catch(&mut self, depth: usize, handler: HandlerRow) {
         if depth > 0 {
             self.registers.rp = self.registers.rp.wrapping_sub(depth);
             // SAFETY: Returns.
@@ -170,5 +257,6 @@ impl Machine {
         // Rule `Handler` ties the target and the frame to the function that holds the range.
         self.registers.sp = self.registers.fp.wrapping_add(handler.frame.into());
         self.registers.ip = self.bounds.before_code.wrapping_add(handler.target as usize);
+        self.registers.settled = self.registers.ip.addr() as u32;
     }
 }

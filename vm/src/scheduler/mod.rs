@@ -1,72 +1,104 @@
 //! Everything around the inner loop: fuel, tasks, services and faults.
+//!
+//! Each job is done in pieces of bounded size, and a piece starts only while there is work left.
+//!
+//! The machine's `unsafe` functions rely on two invariants, which only this module can break:
+//!
+//! - **Phase**: the registers are as the [`Phase`] says.
+//! - **Tasks**: every task number here exists, and a task that is neither idle nor current has been
+//!   prepared or suspended. A blocked or waiting one was suspended in a call of its `import`.
+#![allow(unsafe_code)]
 
+mod faults;
+mod pieces;
 mod services;
-mod task;
-mod turns;
+mod switching;
+mod turn;
 
-pub(crate) use task::Task;
+pub(crate) use turn::Turn;
 
+use crate::fuel::{Chore, MAX_FUEL, MAX_STRETCH, WORK_PER_FUEL};
 use crate::image::{ExportRow, HandlerRow, Image};
 use crate::machine::{Link, Machine, Stop};
 use crate::{FaultKind, Host, LoadError, StartError, Status, stay_small};
-use task::State;
-use turns::Turn;
+use switching::{Round, Search};
+use turn::State;
 
 /// What the machine is doing.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
     /// The next task is yet to be chosen.
     Between,
-    /// The registers are the current task's.
+    /// The registers are the current task's, between two instructions.
     Running,
-    /// The registers are those of the fault that stopped the script.
+    /// They are that task's, at its end.
+    Ending,
+    /// They are that task's, at the service with the number in `detail`.
+    Serving,
+    /// They are that task's, in a call of the import with the index in `detail`.
+    Calling,
+    /// They are those of the last fault, whose handler is being looked for.
+    Unwinding,
+    /// They are those of the fault that stopped the script.
     Faulted,
 }
 
 pub(crate) struct Scheduler<'a> {
-    pub machine: Machine,
+    machine: Machine,
     handlers: &'a [[u8; HandlerRow::BYTES]],
     exports: &'a [[u8; ExportRow::BYTES]],
-    /// Fuel that was used before it was given.
-    debt: u32,
     /// The last fault, and its message as a reference and a length.
     fault: FaultKind,
-    pub message: [u32; 2],
+    message: [u32; 2],
     /// The task whose result is kept: the outermost code, until an entry point is started.
     awaited: u8,
     entry_task: u8,
-    current: u8,
     living: u8,
     phase: Phase,
+    detail: u8,
     /// Whether the outermost code has ended or waited.
-    settled: bool,
-    /// Whether any task is [blocked](State::BLOCKED).
-    has_blocked: bool,
+    has_waited: bool,
+    /// Of the [blocked](State::BLOCKED) tasks, the one whose deadline comes first.
+    most_urgent: Option<u8>,
+    round: Round,
+    search: Search,
+    /// Whether the current task had yielded, so that all the others that were ready have had a turn.
+    all_had_turns: bool,
     /// Set during a run. It stays set if the firmware panics, which leaves the registers stale.
     is_entered: bool,
 }
 
 impl<'a> Scheduler<'a> {
-    /// As for [`Machine::load`]. The outermost code is yet to be [launched](Self::launch).
+    /// Loads an image, and readies its outermost code.
     #[inline(never)]
-    pub fn load(image: &'a [u8], ram: &mut [u32], firmware: &[Link]) -> Result<Self, LoadError> {
+    pub fn load(
+        image: &'a [u8],
+        ram: &'a mut [u32],
+        firmware: &'a [Link],
+    ) -> Result<Self, LoadError> {
         let body = &Image::parse(image)?.body;
-        Ok(Self {
-            machine: Machine::load(body, ram, firmware)?,
+        let mut scheduler = Self {
+            // SAFETY: `'a` keeps the borrows.
+            machine: unsafe { Machine::load(body, ram, firmware)? },
             handlers: HandlerRow::table(body.handlers),
             exports: ExportRow::table(body.exports),
-            debt: 0,
             fault: FaultKind::Failed,
             message: [0; 2],
             awaited: 0,
             entry_task: body.entry_task as u8,
-            current: 0,
             living: 0,
             phase: Phase::Between,
-            settled: false,
-            has_blocked: false,
+            detail: 0,
+            has_waited: false,
+            most_urgent: None,
+            round: Round::Due,
+            search: Search::default(),
+            all_had_turns: false,
             is_entered: false,
-        })
+        };
+        // SAFETY: loading has checked that the entry task exists, and so does task 0.
+        unsafe { scheduler.launch(0, 0, 0, 0) }.ok_or(LoadError::Malformed)?;
+        Ok(scheduler)
     }
 
     pub fn start(&mut self, hash: u32, args: &[u32]) -> Result<(), StartError> {
@@ -77,36 +109,54 @@ impl<'a> Scheduler<'a> {
         if self.phase == Phase::Faulted || cfg!(panic = "unwind") && self.is_entered {
             return Err(StartError::Faulted);
         }
-        if !self.settled || self.machine.task(task).state != State::IDLE {
-            return Err(StartError::Busy);
+        // SAFETY: Tasks; and if no other task lives, the registers are nobody's.
+        unsafe {
+            if !self.has_waited || self.machine.turn(task).state != State::IDLE {
+                return Err(StartError::Busy);
+            }
+            self.launch_with(task, function.into(), args, 0).ok_or(StartError::Unknown)?;
+            if self.living == 1 {
+                self.switch_to(task);
+            } else {
+                self.search = Search::default();
+            }
         }
-        self.launch_with(task, function.into(), args, 0).ok_or(StartError::Unknown)?;
         self.awaited = task;
-        if self.living == 1 {
-            self.switch_to(task);
-        }
         Ok(())
     }
 
     #[inline]
     pub fn result(&mut self) -> Option<[u32; 2]> {
-        (self.machine.task(self.awaited).state == State::IDLE)
-            .then(|| self.machine.result(self.awaited))
+        // SAFETY: Tasks.
+        unsafe {
+            (self.machine.turn(self.awaited).state == State::IDLE)
+                .then(|| self.machine.result(self.awaited))
+        }
     }
 
-    pub fn backtrace(&self) -> impl Iterator<Item = u32> {
-        (self.phase != Phase::Between)
-            .then(|| self.machine.calls(self.current))
-            .into_iter()
-            .flatten()
+    #[inline]
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    #[inline]
+    pub fn globals(&mut self) -> &mut [u32] {
+        self.machine.globals()
     }
 
     /// Not generic, so that it is compiled with this crate's settings, once for all firmwares.
-    pub fn run_interpreted(&mut self, host: &mut dyn Host, fuel: u32) -> Status {
-        self.run(host, fuel, Machine::execute)
+    ///
+    /// # Safety
+    /// `host` is of the type that the firmware's functions were made for.
+    pub unsafe fn run_interpreted(&mut self, host: &mut dyn Host, fuel: u32) -> Status {
+        // SAFETY: the caller's; and `run` hands the machine over as `execute` needs it.
+        unsafe { self.run(host, fuel, |machine| machine.execute()) }
     }
 
-    pub fn run(
+    /// # Safety
+    /// As for [`Self::run_interpreted`]; and `engine` does what the interpreter does, up to its
+    /// next stop.
+    pub unsafe fn run(
         &mut self,
         host: &mut dyn Host,
         fuel: u32,
@@ -115,83 +165,102 @@ impl<'a> Scheduler<'a> {
         if cfg!(panic = "unwind") && core::mem::replace(&mut self.is_entered, true) {
             (self.phase, self.fault, self.message) = (Phase::Faulted, FaultKind::Firmware, [0; 2]);
         }
-        let status = self.schedule(host, fuel, engine);
+        // What the last slice overdrew is owed, so that the size of slices changes no count.
+        let work = self.machine.work();
+        *work = (*work).min(0) + (fuel.min(MAX_FUEL) * WORK_PER_FUEL).cast_signed();
+        // SAFETY: the caller's.
+        let status = unsafe { self.schedule(host, engine) };
         self.is_entered = false;
         status
     }
 
+    /// # Safety
+    /// As for [`Self::run`].
     #[inline(always)]
-    fn schedule(
+    unsafe fn schedule(
         &mut self,
         host: &mut dyn Host,
-        fuel: u32,
         mut engine: impl FnMut(&mut Machine) -> Stop,
     ) -> Status {
-        *self.machine.fuel() = fuel;
-        if self.debt > 0 {
-            core::hint::cold_path();
-            let debt = core::mem::take(&mut self.debt);
-            self.charge(debt);
-        }
-        // Whether anything has happened that could end a firmware call's wait.
-        let mut news = true;
         loop {
-            let stop = match self.phase {
-                Phase::Running if *self.machine.fuel() == 0 => return Status::OutOfFuel,
-                Phase::Running => {
-                    news = true;
-                    self.machine.lend(host);
-                    engine(&mut self.machine)
-                }
-                Phase::Between if self.living == 0 => return Status::Finished,
-                Phase::Between => match self.next_task(host, core::mem::take(&mut news)) {
-                    Turn::Runs => continue,
-                    Turn::Stops(stop) => stop,
-                    Turn::Nobody => return self.idle_status(),
-                },
-                Phase::Faulted => return Status::Faulted(self.fault),
-            };
-            match stop {
-                Stop::OutOfFuel => {}
-                Stop::Finish => self.finish(),
-                Stop::Serve(service) => self.serve(host, service),
-                Stop::Fault(kind) => self.raise(kind, 0, 0),
-                Stop::Wait(import) => {
-                    self.block(host, import);
-                    // Asking again is free: it happens once for each slice or switch that was paid.
-                    self.charge(news.into());
+            if *self.machine.work() <= 0 && !self.may_overdraw() {
+                return self.pause();
+            }
+            // SAFETY: Phase, for each; and the caller's.
+            unsafe {
+                match self.phase {
+                    Phase::Running => {
+                        self.round = Round::Due;
+                        self.machine.lend(host);
+                        let stop = engine(&mut self.machine);
+                        self.stopped(stop);
+                    }
+                    Phase::Serving => self.serve(host),
+                    Phase::Calling => self.leave_call(host),
+                    Phase::Unwinding => self.unwind(host),
+                    Phase::Ending => self.finish(),
+                    Phase::Between if self.living == 0 => return self.rest(Status::Finished),
+                    Phase::Between => {
+                        if let Some(status) = self.next_task(host) {
+                            return self.rest(status);
+                        }
+                    }
+                    Phase::Faulted => return Status::Faulted(self.fault),
                 }
             }
         }
     }
 
-    /// Takes fuel, and what there is not as a debt.
-    fn charge(&mut self, amount: u32) {
-        let fuel = self.machine.fuel();
-        if let Some(left) = fuel.checked_sub(amount) {
-            *fuel = left;
-        } else {
-            self.debt = self.debt.saturating_add(amount - core::mem::take(fuel));
+    /// Notes what is to be done about a stop.
+    #[inline(always)]
+    fn stopped(&mut self, stop: Stop) {
+        match stop {
+            Stop::OutOfFuel => return,
+            Stop::Finish => self.phase = Phase::Ending,
+            Stop::Serve(service) => (self.phase, self.detail) = (Phase::Serving, service),
+            Stop::Wait(import) => (self.phase, self.detail) = (Phase::Calling, import),
+            Stop::Fault(kind) => self.raise(kind, [0; 2]),
         }
+        self.machine.settle();
     }
 
-    /// Goes on at the innermost handler, or stops the script.
+    /// Ends a slice that has no work left.
     #[cold]
-    #[inline(never)]
-    fn raise(&mut self, kind: FaultKind, message: u32, bytes: u32) {
-        (self.fault, self.message) = (kind, [message, bytes]);
-        let handler_at = |offset: u32| {
-            let after = self.handlers.partition_point(|row| HandlerRow::read(row).end <= offset);
-            self.handlers.get(after).map(HandlerRow::read).filter(|row| row.start <= offset)
-        };
-        let caught = (self.machine.calls(self.current).enumerate())
-            .find_map(|(depth, offset)| Some((depth, handler_at(offset)?)));
-        match caught.filter(|_| kind != FaultKind::StackFull) {
-            Some((depth, handler)) => {
-                self.machine.catch(depth, handler);
-                self.charge(1 + depth as u32);
-            }
-            None => self.phase = Phase::Faulted,
+    fn pause(&mut self) -> Status {
+        self.machine.limit_credit(MAX_STRETCH);
+        if self.round == Round::Begun && self.most_urgent.is_some() {
+            self.round = Round::Interrupted;
+        }
+        match self.phase {
+            Phase::Faulted => Status::Faulted(self.fault),
+            Phase::Between if self.living == 0 => self.rest(Status::Finished),
+            _ => Status::OutOfFuel,
+        }
+    }
+
+    /// Ends a slice that has nothing left to do, and so owes nothing.
+    #[inline(always)]
+    fn rest(&mut self, status: Status) -> Status {
+        (*self.machine.work(), self.round) = (0, Round::Due);
+        status
+    }
+
+    #[inline(always)]
+    fn charge(&mut self, work: i32) {
+        *self.machine.work() -= work;
+    }
+
+    /// Pays for a glance at every task.
+    #[inline(always)]
+    fn charge_for_tasks(&mut self) {
+        self.charge(Chore::GLANCE * i32::from(self.machine.task_count()));
+    }
+
+    /// Ends the slice if the firmware asks for that.
+    fn give_way(&mut self, is_asked: bool) {
+        if is_asked {
+            let work = self.machine.work();
+            *work = (*work).min(0);
         }
     }
 }

@@ -1,100 +1,177 @@
-//! The operations behind the prefix opcode.
+//! The operations behind the prefix opcode. A long one does a piece, and stays to be run again.
+#![deny(clippy::wildcard_enum_match_arm)]
 
-use super::Scheduler;
-use super::task::State;
+use super::pieces::first_piece;
+use super::turn::State;
+use super::{Phase, Scheduler};
 use crate::arith::{join, split};
+use crate::fuel::Chore;
 use crate::isa::Service;
 use crate::print::{Format, Printed};
 use crate::{FaultKind, Host, stay_small};
 
-/// The bytes that a service moves or prints for one unit of fuel.
-const BYTES_PER_FUEL: u32 = 16;
+/// The most bytes that are copied, filled or compared in one piece.
+const PIECE_BYTES: u32 = 512;
+
+/// What came of one piece of a service.
+enum Progress {
+    /// It is over, with these results.
+    Done([u32; 2]),
+    /// It is to run again on these arguments.
+    Again([u32; 3]),
+}
+
+type Outcome = Result<Progress, FaultKind>;
+
+const DONE: Outcome = Ok(Progress::Done([0; 2]));
 
 impl Scheduler<'_> {
-    /// Carries out the service at which the machine stopped.
+    /// # Safety
+    /// The phase is [`Phase::Serving`].
     #[inline(always)]
-    pub(super) fn serve(&mut self, host: &mut dyn Host, number: u8) {
-        let outcome = match Service::from_number(number.into()) {
-            Some(service @ (Service::Copy | Service::Fill | Service::Equal)) => self.bulk(service),
-            Some(service @ (Service::Sleep | Service::SleepUntil)) => {
-                return self.sleep(service == Service::Sleep, host.now());
+    pub(super) unsafe fn serve(&mut self, host: &mut dyn Host) {
+        self.charge(Chore::STOP);
+        // SAFETY: the caller's.
+        unsafe {
+            // This is half of most task switches, and so is worth a copy of its own.
+            if self.detail == Service::Sleep as u8 {
+                self.carry_out(host, Service::Sleep);
+            } else {
+                self.serve_any(host);
             }
-            Some(service) => self.serve_seldom(host, service),
-            None => Err(FaultKind::Failed),
-        };
-        if let Err(kind) = outcome {
-            self.raise(kind, 0, 0);
+        }
+    }
+
+    /// # Safety
+    /// The phase is [`Phase::Serving`].
+    #[inline(never)]
+    unsafe fn serve_any(&mut self, host: &mut dyn Host) {
+        match Service::from_number(self.detail.into()) {
+            // SAFETY: the caller's.
+            Some(service) => unsafe { self.carry_out(host, service) },
+            None => self.raise(FaultKind::Failed, [0; 2]),
         }
     }
 
-    #[inline(never)]
-    fn bulk(&mut self, service: Service) -> Result<(), FaultKind> {
-        let [a, b, bytes] = self.machine.take_arguments(3);
-        match service {
-            Service::Copy => self.machine.copy(a, b, bytes)?,
-            Service::Fill => self.machine.fill(a, b, bytes)?,
-            _ => {
-                let (a, b) = (self.machine.bytes(a, bytes)?, self.machine.bytes(b, bytes)?);
-                let is_equal = a.iter().zip(b).inspect(|_| stay_small()).all(|(a, b)| a == b);
-                self.machine.give_results(1, [is_equal.into(), 0]);
-            }
-        }
-        self.charge(1 + bytes / BYTES_PER_FUEL);
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn sleep(&mut self, is_relative: bool, now: u64) {
-        let [low, high, _] = self.machine.take_arguments(2);
-        let from = if is_relative { now } else { 0 };
-        let wake = from.saturating_add(join(low, high).max(0) as u64);
-        self.suspend(if wake > now { State::ASLEEP } else { State::YIELDED }, wake);
-        self.charge(1);
-    }
-
-    #[inline(never)]
-    fn serve_seldom(&mut self, host: &mut dyn Host, service: Service) -> Result<(), FaultKind> {
+    /// # Safety
+    /// The machine has stopped at this service.
+    #[inline(always)]
+    unsafe fn carry_out(&mut self, host: &mut dyn Host, service: Service) {
         let (takes, gives) = service.cells();
-        let [a, b, c] = self.machine.take_arguments(takes);
-        let (mut results, mut bytes) = ([0; 2], 0);
-        match service {
-            Service::PrintNumber => {
-                host.print(Printed::Number { bits: join(a, b) as u64, format: Format(c) });
+        // SAFETY: the caller's.
+        let [a, b, c] = unsafe { self.machine.take_arguments(takes) };
+        let kind = || FaultKind::from_number(a).unwrap_or(FaultKind::Failed);
+        let outcome = match service {
+            Service::Copy => self.copy(a, b, c),
+            Service::Fill => self.fill(a, b, c),
+            Service::Equal => self.compare(a, b, c),
+            Service::PrintNumber => self.print_number(host, join(a, b) as u64, Format(c)),
+            Service::PrintText => self.print_text(host, a, b, Format(c)),
+            Service::Now => Ok(Progress::Done(split(host.now() as i64))),
+            Service::Sleep | Service::SleepUntil => {
+                return self.sleep(join(a, b), service == Service::Sleep, host.now());
             }
-            Service::PrintText => {
-                host.print(Printed::Text { bytes: self.machine.bytes(a, b)?, format: Format(c) });
-                bytes = b;
+            Service::Spawn => self.spawn(host, a, b, c),
+            Service::Fail => return self.raise(kind(), [b, c]),
+            Service::Raise => Err(kind()),
+            Service::CaughtKind => Ok(Progress::Done([self.fault as u32, 0])),
+            Service::CaughtMessage => Ok(Progress::Done(self.message)),
+        };
+        let (count, cells) = match outcome {
+            Ok(Progress::Again(arguments)) => (takes, arguments),
+            Ok(Progress::Done([first, second])) => {
+                self.phase = Phase::Running;
+                (gives, [first, second, 0])
             }
-            Service::Now => results = split(host.now() as i64),
-            Service::Spawn => {
-                results[0] = self.spawn(a, b, c, host.now())?;
-                host.task_spawned(b.wrapping_add(results[0]) as u8);
-            }
-            Service::CaughtKind => results[0] = self.fault as u32,
-            Service::CaughtMessage => results = self.message,
-            _ => {
-                let kind = FaultKind::from_number(a).unwrap_or(FaultKind::Failed);
-                let [message, bytes] = if service == Service::Fail { [b, c] } else { [0; 2] };
-                self.raise(kind, message, bytes);
-                return Ok(());
-            }
+            Err(kind) => return self.raise(kind, [0; 2]),
+        };
+        // SAFETY: the phase says which of the two it is.
+        unsafe { self.machine.give(count, cells) };
+    }
+
+    /// Pays for the next piece of a run of `bytes`, and gives its size.
+    fn piece(&mut self, bytes: u32) -> u32 {
+        let piece = bytes.min(PIECE_BYTES);
+        self.charge((piece / Chore::BYTES_PER_WORK).cast_signed());
+        piece
+    }
+
+    fn copy(&mut self, to: u32, from: u32, bytes: u32) -> Outcome {
+        // A fault must come before anything has changed.
+        self.machine.writable(to, bytes)?;
+        self.machine.bytes(from, bytes)?;
+        let piece = self.piece(bytes);
+        // Where the two may overlap with the target above, the end goes first.
+        let (skipped, done) = if to > from { (bytes - piece, 0) } else { (0, piece) };
+        self.machine.copy(to + skipped, from + skipped, piece)?;
+        Ok(rest([to + done, from + done, bytes - piece], 0))
+    }
+
+    fn fill(&mut self, to: u32, pattern: u32, bytes: u32) -> Outcome {
+        self.machine.writable(to, bytes)?;
+        let piece = self.piece(bytes);
+        self.machine.fill(to, pattern, piece)?;
+        Ok(rest([to + piece, pattern, bytes - piece], 0))
+    }
+
+    fn compare(&mut self, a: u32, b: u32, bytes: u32) -> Outcome {
+        let piece = self.piece(bytes);
+        let (first, second) = (self.machine.bytes(a, bytes)?, self.machine.bytes(b, bytes)?);
+        match first.get(..piece as usize) == second.get(..piece as usize) {
+            true => Ok(rest([a + piece, b + piece, bytes - piece], true.into())),
+            false => DONE,
         }
-        self.machine.give_results(gives, results);
-        self.charge(1 + bytes / BYTES_PER_FUEL);
-        if matches!(service, Service::PrintNumber | Service::PrintText) && host.is_congested() {
-            *self.machine.fuel() = 0;
-        }
-        Ok(())
+    }
+
+    fn print_number(&mut self, host: &mut dyn Host, bits: u64, format: Format) -> Outcome {
+        host.print(Printed::Number { bits, format });
+        self.printed(host, 0);
+        DONE
+    }
+
+    fn print_text(
+        &mut self,
+        host: &mut dyn Host,
+        text: u32,
+        bytes: u32,
+        format: Format,
+    ) -> Outcome {
+        let whole = self.machine.bytes(text, bytes)?;
+        let (piece, format, format_of_rest) = first_piece(whole, format);
+        let length = piece.len() as u32;
+        host.print(Printed::Text { bytes: piece, format });
+        self.printed(host, length);
+        let again = |Format(format)| Ok(Progress::Again([text + length, bytes - length, format]));
+        format_of_rest.map_or(DONE, again)
+    }
+
+    fn printed(&mut self, host: &mut dyn Host, bytes: u32) {
+        self.charge(Chore::PRINT + Chore::PRINTED_BYTE * bytes.cast_signed());
+        self.give_way(host.is_congested() || host.needs_processor());
     }
 
     #[inline(always)]
-    fn spawn(&mut self, function: u32, first: u32, count: u32, now: u64) -> Result<u32, FaultKind> {
-        let tasks = self.machine.tasks().get(first as usize..).unwrap_or_default();
-        let mut owned = tasks.iter().take(count as usize).inspect(|_| stay_small());
-        let copy =
-            owned.position(|task| task.state == State::IDLE).ok_or(FaultKind::TaskRunning)?;
-        let (task, copy) = ((first as usize + copy) as u8, copy as u32);
-        self.launch(task, function, copy, now).ok_or(FaultKind::StackFull)?;
-        Ok(copy)
+    fn sleep(&mut self, time: i64, is_relative: bool, now: u64) {
+        let from = if is_relative { now } else { 0 };
+        let wake = from.saturating_add(time.max(0) as u64);
+        self.suspend(if wake > now { State::ASLEEP } else { State::YIELDED }, wake);
     }
+
+    #[inline(always)]
+    fn spawn(&mut self, host: &mut dyn Host, function: u32, first: u32, count: u32) -> Outcome {
+        self.charge_for_tasks();
+        let owned = self.machine.turns().skip(first as usize).take(count as usize);
+        let copy = owned.inspect(|_| stay_small()).position(|task| task.state == State::IDLE);
+        let copy = copy.ok_or(FaultKind::TaskRunning)? as u32;
+        let task = (first + copy) as u8;
+        // SAFETY: that task has just been found, and is idle.
+        unsafe { self.launch(task, function, copy, host.now()) }.ok_or(FaultKind::StackFull)?;
+        host.task_spawned(task);
+        Ok(Progress::Done([copy, 0]))
+    }
+}
+
+/// Goes on with these arguments, the last of which is the bytes left, or ends with `result`.
+fn rest(arguments: [u32; 3], result: u32) -> Progress {
+    if arguments[2] == 0 { Progress::Done([result, 0]) } else { Progress::Again(arguments) }
 }

@@ -107,7 +107,8 @@ impl Parser<'_> {
             }
         }
         if let (Item::Statement(statement), false) = (item, self.lost) {
-            statement.runs_into = next.could_continue().then(|| self.peek());
+            let could_continue = next.could_continue() && !self.at_array_that_is_no_index();
+            statement.runs_into = could_continue.then(|| self.peek());
         }
         if self.lost && !(another_follows && self.line_ends()) {
             self.skip(Goal::NextStatement, first.indent);
@@ -115,6 +116,18 @@ impl Parser<'_> {
                 self.skip(Goal::NextStatement, first.indent);
             }
         }
+    }
+
+    /// Whether the next brackets hold no item, or several.
+    fn at_array_that_is_no_index(&self) -> bool {
+        let mut depth = 0;
+        let mut inside = self.tokens[self.next..].iter().map_while(|token| {
+            depth += i32::from(token.kind.opens()) - i32::from(token.kind.closes());
+            (depth > 0).then_some((depth, token.kind))
+        });
+        self.at(Kind::OpenBracket)
+            && (self.nth(1).kind == Kind::CloseBracket
+                || inside.any(|token| matches!(token, (1, Kind::Comma | Kind::Semicolon))))
     }
 
     /// variable = ( "const" | "let" | "var" ) name [ ":" type ] [ "=" expression ]

@@ -95,6 +95,10 @@ impl Host for Board {
         resident::is_congested()
     }
 
+    fn needs_processor(&mut self) -> bool {
+        resident::has_input()
+    }
+
     fn task_spawned(&mut self, task: u8) {
         self.gpio.task_spawned(task);
     }

@@ -4,7 +4,6 @@
 
 mod inbox;
 mod link;
-pub(crate) mod long_text;
 pub(crate) mod ring;
 
 use core::ops::Range;
@@ -15,17 +14,18 @@ pub use puce_update::{Config, publish};
 use puce_update::{Reason, State, Updater};
 use puce_vm::{Firmware, Host, Status, Vm};
 
-pub use inbox::offer;
+pub use inbox::{has_input, offer};
 use link::Link;
 
 use crate::{POLL_PERIOD, report, wake_time};
 
-/// A slice is short enough that a script in an endless loop hardly delays an answer to the host.
+/// A slice takes at most 13 ms at 16 MHz, so no script delays an answer to the host for long.
 const FUEL: u32 = 1000;
 
 /// A board that keeps its scripts in flash.
 ///
-/// Its serial interrupt calls [`offer`], and its [`Host::is_congested`] calls [`is_congested`].
+/// Its serial interrupt calls [`offer`], its [`Host::is_congested`] calls [`is_congested`], and its
+/// [`Host::needs_processor`] calls [`has_input`].
 pub trait Resident: Host + Firmware {
     /// Sets [`Host::now`] back to zero, for a script that is about to start.
     fn restart_clock(&mut self);
@@ -39,7 +39,7 @@ pub trait Resident: Host + Firmware {
 
 /// Whether a script's slice must end, so that what it has printed can be sent.
 pub fn is_congested() -> bool {
-    ring::is_congested() || long_text::is_pending()
+    ring::is_congested()
 }
 
 /// Whether [`with_key`] adds a key. Checking a signature takes about 5 KiB of the stack.
@@ -104,7 +104,6 @@ impl<B: Resident, F: NorFlash> Runner<'_, B, F> {
                 return self.updater.fail(Reason::NotLoaded);
             }
         };
-        long_text::forget();
         self.board.restart_clock();
         self.link.restart(self.updater.running().is_some_and(|entry| entry.state == State::Tried));
         let mut trial_end = self.updater.tick(0);
@@ -112,9 +111,6 @@ impl<B: Resident, F: NorFlash> Runner<'_, B, F> {
             let now = self.board.now();
             let wake = if self.link.holds_back_script(now) {
                 now + POLL_PERIOD
-            } else if long_text::is_pending() {
-                ring::in_script(|| long_text::send_part(&vm, image));
-                now
             } else {
                 let status = ring::in_script(|| vm.run(self.board, FUEL));
                 if let Status::Faulted(kind) = status {

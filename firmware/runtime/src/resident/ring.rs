@@ -11,8 +11,9 @@ use critical_section::Mutex;
 const SIZE: usize = 1024;
 /// Room that a script's output may not take, so that the report of its end always has some.
 const RESERVE: usize = 256;
-/// The unread bytes at which a script should wait for the host.
-const CONGESTED: usize = 256;
+/// The unread bytes at which a script should wait for the host. Below that, the longest item that
+/// the VM prints still fits.
+const CONGESTED: usize = 224;
 
 /// SEGGER's control block, with one channel to the host.
 #[repr(C)]
@@ -107,10 +108,6 @@ pub fn in_script<T>(slice: impl FnOnce() -> T) -> T {
     let result = slice();
     with_writer(|writer| writer.in_script = false);
     result
-}
-
-pub fn is_in_script() -> bool {
-    with_writer(|writer| writer.in_script)
 }
 
 /// The number of frames dropped since the last call, once the host has caught up.

@@ -1,13 +1,15 @@
 //! For each of the verifier's rules, images that break it alone, each beside a twin that loads.
 
-use puce_vm::image::{HandlerRow, ImportRow};
+use itertools::iproduct;
+use puce_sketch::{Sketch, depths};
+use puce_trials::Trial;
+use puce_vm::image::{HandlerRow, ImportRow, TaskRow};
 use puce_vm::isa::Source::{Pop, Top};
 use puce_vm::isa::Step::*;
-use puce_vm::isa::{self, Operand, ROWS, Reach, Service, Source, Step};
-use puce_vm::{LoadError, Rule};
+use puce_vm::isa::{self, Operand, ROWS, Reach, Service, Source};
+use puce_vm::{Image, LoadError, Rule, Status};
 
-use crate::sketch::{Sketch, depths};
-use crate::{TRANSFER, run};
+use crate::{TRANSFER, everywhere, run, trial};
 
 const FRAME: u16 = 3;
 
@@ -23,35 +25,25 @@ fn twins(rule: Rule, write: impl Fn(&mut Sketch, u32)) {
     assert!(matches!(broken, Err(LoadError::Invalid(it, _)) if it == rule), "{rule:?}: {broken:?}");
 }
 
-impl Sketch {
-    fn repeat(&mut self, step: Step, count: usize) -> &mut Self {
-        (0..count).fold(self, |image, _| image.step(step, 0))
-    }
-
-    fn end(&mut self) {
-        self.step(Return, 0);
-    }
-
-    /// A function that is any one row, with `extra` more cells beneath it than it needs. `choose`
-    /// may give an operand its value.
-    fn only(&mut self, opcode: usize, extra: isize, choose: impl Fn(Operand) -> Option<u32>) {
-        let row = ROWS[opcode];
-        let call = match row[row.len() - 1] {
-            CallValue => (1, 0),
-            Firmware => (3, 0),
-            Serve => (Service::ALL[0].cells().0 - 1, 0),
-            _ => (0, 0),
-        };
-        let harmless = |operand| matches!(operand, Operand::Divisor | Operand::FarDivisor).into();
-        let value = |operand| choose(operand).unwrap_or_else(|| harmless(operand));
-        let (needs, leaves) = depths(row, call);
-        self.imports.push(ImportRow { hash: TRANSFER });
-        self.step(Return, 0).function(FRAME, 0, row.contains(&ReturnPair).into());
-        self.repeat(Push(Top), needs.saturating_add_signed(extra));
-        let values = Vec::from_iter(row.iter().map(|step| step.operands().map(value)));
-        isa::encode(opcode as u8, &values, &mut self.code);
-        self.repeat(Load(Pop), leaves).step(Finish, 0);
-    }
+/// A function that is any one row, with `extra` more cells beneath it than it needs. `choose`
+/// may give an operand its value.
+fn only(image: &mut Sketch, opcode: usize, extra: isize, choose: impl Fn(Operand) -> Option<u32>) {
+    let row = ROWS[opcode];
+    let call = match row[row.len() - 1] {
+        CallValue => (1, 0),
+        Firmware => (3, 0),
+        Serve => (Service::ALL[0].cells().0 - 1, 0),
+        _ => (0, 0),
+    };
+    let harmless = |operand| matches!(operand, Operand::Divisor | Operand::FarDivisor).into();
+    let value = |operand| choose(operand).unwrap_or_else(|| harmless(operand));
+    let (needs, leaves) = depths(row, call);
+    image.imports.push(ImportRow { hash: TRANSFER });
+    image.step(Return, 0).function(FRAME, 0, row.contains(&ReturnPair).into());
+    image.repeat(Push(Top), needs.saturating_add_signed(extra));
+    let values = Vec::from_iter(row.iter().map(|step| step.operands().map(value)));
+    isa::encode(opcode as u8, &values, &mut image.code);
+    image.repeat(Load(Pop), leaves).step(Finish, 0);
 }
 
 /// Tries these operands of every row with the last value that they may have, and the next.
@@ -61,7 +53,7 @@ fn operand_limit(rule: Rule, operands: &[Operand], values: [u32; 2]) {
         for &operand in operands {
             if row.iter().any(|step| step.operands().contains(&operand)) {
                 twins(rule, |image, off| {
-                    image.only(opcode, 0, |it| (it == operand).then_some(values[off as usize]));
+                    only(image, opcode, 0, |it| (it == operand).then_some(values[off as usize]));
                 });
             }
         }
@@ -85,13 +77,11 @@ fn frame() {
 }
 
 fn opcode() {
-    for unknown in ROWS.len()..256 {
-        twins(Rule::Opcode, |image, off| {
-            image.code.extend([unknown as u8].repeat(off as usize));
-            image.end();
-        });
+    // Every byte is an opcode, so only a service can be unknown.
+    const { assert!(ROWS.len() == 256) };
+    for unknown in Service::ALL.len()..256 {
+        operand_limit(Rule::Opcode, &[Operand::Service], [0, unknown as u32]);
     }
-    operand_limit(Rule::Opcode, &[Operand::Service], [0, Service::ALL.len() as u32]);
 }
 
 fn past_end() {
@@ -121,7 +111,7 @@ fn callee() {
 
 fn underflow() {
     for opcode in (0..ROWS.len()).filter(|&opcode| depths(ROWS[opcode], (0, 0)).0 > 0) {
-        twins(Rule::Underflow, |image, off| image.only(opcode, -(off as isize), |_| None));
+        twins(Rule::Underflow, |image, off| only(image, opcode, -(off as isize), |_| None));
     }
     for (number, service) in Service::ALL.iter().enumerate().filter(|it| it.1.cells().0 > 1) {
         twins(Rule::Underflow, |image, off| {
@@ -150,7 +140,7 @@ fn overflow() {
 fn leftover() {
     for (opcode, row) in ROWS.iter().enumerate() {
         if let [.., Branch(..) | Loop(..) | Jump(_) | Return | ReturnPair | Finish] = row {
-            twins(Rule::Leftover, |image, off| image.only(opcode, off as isize, |_| None));
+            twins(Rule::Leftover, |image, off| only(image, opcode, off as isize, |_| None));
         }
     }
     twins(Rule::Leftover, |image, off| {
@@ -241,4 +231,25 @@ rules! {
     Target: targets_are_instructions_of_the_same_function => target(),
     Results: returns_match_the_results => results(),
     Handler: handlers_fit_their_function => handler(),
+}
+
+#[test]
+fn a_target_is_checked_in_every_part_of_code_that_takes_several_passes() {
+    for (place, far) in iproduct!((0..1500).step_by(97), [false, true]) {
+        let [sound, broken] = [0, 1].map(|off| {
+            let mut image = Sketch::new(1);
+            (image.global_cells, image.operand_cells) = (0, 0);
+            image.tasks[0] = TaskRow { cells: 1, calls: 1 };
+            // From the start ahead to that place, or from the end back to it.
+            let ahead = if far { 2 * place + off } else { 0 };
+            image.step(Jump(Reach::Far), ahead).repeat(Load(Source::U8), 1500).step(Return, 0);
+            let back = if far { 5 } else { 2 * (1500 - place) + 6 - off };
+            let image = image.step(Jump(Reach::Far), back.wrapping_neg()).bytes();
+            let cells = Image::parse(&image).unwrap().body.ram_bytes().unwrap() / 4;
+            assert!(cells < 20);
+            everywhere(Trial { cells, fuel: u32::MAX, ..trial(&image) })
+        });
+        assert_eq!(sound, Ok(Status::Finished));
+        assert!(matches!(broken, Err(LoadError::Invalid(Rule::Target, _))), "{place}: {broken:?}");
+    }
 }

@@ -1,11 +1,12 @@
 //! Images that are refused before their code is looked at.
 
+use puce_sketch::{Sketch, sealed};
+use puce_trials::Trial;
 use puce_vm::image::{FORMAT_VERSION, HEADER_BYTES, ImportRow, MAGIC, TaskRow};
 use puce_vm::isa::Step;
 use puce_vm::{Image, LoadError, MAX_TASKS, Status};
 
-use crate::sketch::{Sketch, sealed};
-use crate::{run, run_in};
+use crate::{everywhere, run, trial};
 
 fn smallest() -> Sketch {
     Sketch::new(1).step(Step::Return, 0).clone()
@@ -15,7 +16,7 @@ fn smallest() -> Sketch {
 fn an_image_runs_whatever_follows_it_and_at_any_alignment() {
     for before in 0..4 {
         let slot = [&vec![0; before], &smallest().bytes(), &[0xFF; 40][..]].concat();
-        assert_eq!(run(&slot[before..]), Ok(Status::Finished));
+        assert_eq!(everywhere(Trial { skip: before, ..trial(&slot) }), Ok(Status::Finished));
     }
 }
 
@@ -93,6 +94,7 @@ fn a_missing_firmware_function_is_named() {
 fn the_stated_ram_is_enough_and_a_cell_less_is_not() {
     let image = smallest().bytes();
     let bytes = Image::parse(&image).unwrap().body.ram_bytes().unwrap();
-    assert_eq!(run_in(&image, bytes / 4, 9), Ok(Status::Finished));
-    assert_eq!(run_in(&image, bytes / 4 - 1, 9), Err(LoadError::NeedsRam(bytes as u32)));
+    let run_in = |cells| everywhere(Trial { cells, ..trial(&image) });
+    assert_eq!(run_in(bytes / 4), Ok(Status::Finished));
+    assert_eq!(run_in(bytes / 4 - 1), Err(LoadError::NeedsRam(bytes as u32)));
 }

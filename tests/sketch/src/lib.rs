@@ -1,10 +1,11 @@
-//! Images put together by hand. The fuzzer and the native back end's tests use this too.
+//! Images put together by hand, for tests and fuzzers.
 
 use puce_vm::image::{Body, ExportRow, FunctionRow, HandlerRow, ImportRow, TaskRow, header};
-use puce_vm::isa::{self, FINISH, ROWS, Step};
+use puce_vm::isa::{self, FINISH, ROWS, Source, Step};
 
 /// An image's parts, free to be wrong.
 #[derive(Clone)]
+#[expect(missing_docs, reason = "the fields are those of `Body`")]
 pub struct Sketch {
     pub global_cells: u32,
     pub operand_cells: u32,
@@ -52,6 +53,27 @@ impl Sketch {
         let opcode = opcode.unwrap_or_else(|| panic!("no row is just {step:?}"));
         isa::encode(opcode as u8, &[[value; 2]], &mut self.code);
         self
+    }
+
+    /// Leaves these cells on the stack, the last in `top`.
+    pub fn cells(&mut self, cells: &[u32]) -> &mut Self {
+        for (nth, &cell) in cells.iter().enumerate() {
+            if nth > 0 {
+                self.step(Step::Push(Source::Top), 0);
+            }
+            self.step(Step::Load(Source::I32), cell);
+        }
+        self
+    }
+
+    /// Adds so many instructions that are just this step.
+    pub fn repeat(&mut self, step: Step, count: usize) -> &mut Self {
+        (0..count).fold(self, |image, _| image.step(step, 0))
+    }
+
+    /// Ends the function.
+    pub fn end(&mut self) {
+        self.step(Step::Return, 0);
     }
 
     /// The image, with a sound header.

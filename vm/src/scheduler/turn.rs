@@ -1,33 +1,24 @@
-//! What is kept of a task while another runs.
+//! What the scheduler keeps of a task.
 
-/// A task's record in the control RAM. Any bits are a valid record, and zeros an idle task.
+/// A task's place in line. Any bits are a valid one, and zeros an idle task.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub(crate) struct Task {
-    /// The low 32 bits of its registers. `top` lies where `sp` points.
-    pub ip: u32,
-    pub fp: u32,
-    pub sp: u32,
-    /// Where its stack ends, in cells from the start of the data. It starts where the previous task's ends.
-    pub stack_end: u32,
-    /// How far its returns reach, and where they end, in calls from the start of all returns.
-    pub calls: u16,
-    pub calls_end: u16,
+pub(crate) struct Turn {
     /// When it becomes ready, or became so.
     wake: [u32; 2],
-    /// Its position among the records.
-    pub number: u8,
+    /// Its position among the tasks.
+    pub(super) number: u8,
     /// Its place among the living tasks, in the order spawned.
-    pub rank: u8,
-    pub state: State,
+    pub(super) rank: u8,
+    pub(super) state: State,
     /// The import that it waits on.
-    pub import: u8,
+    pub(super) import: u8,
 }
 
 /// What a task is doing. A number, so that a record can lie over any memory.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
 #[repr(transparent)]
-pub(crate) struct State(u8);
+pub(super) struct State(u8);
 
 impl State {
     /// Not started, or ended.
@@ -44,23 +35,21 @@ impl State {
     pub const YIELDED: Self = Self(8);
 }
 
-impl Task {
-    pub const CELLS: usize = size_of::<Self>() / 4;
-
+impl Turn {
     #[inline]
-    pub fn wake(&self) -> u64 {
+    pub(super) fn wake(&self) -> u64 {
         crate::arith::join(self.wake[0], self.wake[1]) as u64
     }
 
     #[inline]
-    pub fn set(&mut self, state: State, wake: u64) {
+    pub(super) fn set(&mut self, state: State, wake: u64) {
         (self.state, self.wake) = (state, crate::arith::split(wake as i64));
     }
 
     /// Of tasks with one wake time, the lowest runs first: one that has not yielded, and then by
     /// rank. The low byte is its number.
     #[inline]
-    pub fn order(&self) -> u32 {
+    pub(super) fn order(&self) -> u32 {
         let all = u32::from_le_bytes([self.number, self.rank, self.state.0, self.import]);
         all & u32::from_le_bytes([!0, !0, State::YIELDED.0, 0])
     }

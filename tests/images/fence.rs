@@ -1,29 +1,16 @@
 //! Images that pass the verifier, and then try to leave their memory or keep the processor.
 
+use puce_sketch::Sketch;
 use puce_vm::FaultKind::{BadArgument, BadReference, StackFull};
 use puce_vm::Status::{self, Faulted, Finished, OutOfFuel};
 use puce_vm::image::{HandlerRow, ImportRow, TaskRow};
-use puce_vm::isa::Source::{I32, Pop, Top, U8};
+use puce_vm::isa::Source::{Pop, U8};
 use puce_vm::isa::Step::{self, *};
 use puce_vm::isa::{CONSTANT_BIT, Reach, Service, Width};
 
-use crate::sketch::Sketch;
 use crate::{TRANSFER, run};
 
 const CONSTANT_BYTES: u32 = 8;
-
-impl Sketch {
-    /// Leaves these cells on the stack, the last in `top`.
-    fn cells(&mut self, cells: &[u32]) -> &mut Self {
-        for (nth, &cell) in cells.iter().enumerate() {
-            if nth > 0 {
-                self.step(Push(Top), 0);
-            }
-            self.step(Load(I32), cell);
-        }
-        self
-    }
-}
 
 fn outcome(cells: &[u32], step: Step, operand: u32) -> Status {
     let mut image = Sketch::new(1);
