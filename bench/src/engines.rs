@@ -4,9 +4,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use puce::board::Board;
-use puce::{Context, Error, Result, files, qemu, tools};
+use puce_base::{Context, Error, Result, files, tools};
+use puce_boards::Board;
 use puce_compiler::Level;
+use puce_firmware::qemu;
 
 use crate::workloads::Workload;
 use crate::{INSTALL, cargo, path};

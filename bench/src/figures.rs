@@ -1,6 +1,6 @@
 //! Tables with a row for each workload, and a geometric mean for each set.
 
-use puce::Result;
+use puce_base::Result;
 
 use crate::table::Table;
 use crate::workloads::Workload;

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use object::{Object, ObjectSection};
-use puce::board::Board;
-use puce::events::Event;
-use puce::qemu::Emulator;
-use puce::run::{Call, Request};
-use puce::script::{MessageFormat, Script, Source, Target};
-use puce::{Context, Error, Result, files};
+use puce_base::run::{Call, Request};
+use puce_base::{Context, Error, Result, files};
+use puce_boards::Board;
 use puce_compiler::Level;
+use puce_firmware::events::Event;
+use puce_firmware::qemu::Emulator;
+use puce_script::{MessageFormat, Script, Source, Target};
 
 use crate::cargo;
 use crate::workloads::Workload;

@@ -13,7 +13,7 @@ use std::process::{Command, ExitCode};
 
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
-use puce::files;
+use puce_base::files;
 
 use reports::REPORTS;
 
@@ -56,7 +56,7 @@ fn main() -> ExitCode {
 }
 
 /// Replaces what stands between `<!-- report NAME -->` and `<!-- end -->`, in any page.
-fn update_docs(name: &str, markdown: &str) -> puce::Result {
+fn update_docs(name: &str, markdown: &str) -> puce_base::Result {
     let marker = format!("<!-- report {name} -->\n");
     for page in std::fs::read_dir(path("../docs"))? {
         let page = page?.path();
@@ -82,12 +82,12 @@ fn cargo(
     target: Option<&str>,
     profile: &str,
     features: &[&str],
-) -> puce::Result<PathBuf> {
+) -> puce_base::Result<PathBuf> {
     let output = path(workspace).join("target");
     let mut cargo = Command::new("cargo");
     cargo.current_dir(path(workspace)).args(["build", "--package", package, "--profile", profile]);
     cargo.args(["--features", &features.join(","), "--target-dir"]).arg(&output);
     cargo.args(target.map(|target| format!("--target={target}")));
-    puce::tools::run(&mut cargo, INSTALL)?;
+    puce_base::tools::run(&mut cargo, INSTALL)?;
     Ok(output.join(target.unwrap_or_default()).join(profile))
 }

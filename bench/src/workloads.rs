@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use puce::{Context, Error, Result, files};
+use puce_base::{Context, Error, Result, files};
 
 use crate::{Options, path};
 

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use crate::board::{BOARDS, Board};
-use crate::{Result, output};
+use puce_base::{Result, output};
+use puce_boards::{BOARDS, Board};
 
 /// List the stock boards with their pins, buses and limits
 #[derive(clap::Args)]

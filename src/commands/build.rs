@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use puce_vm::image::TaskRow;
 
-use crate::flash::keys::Key;
-use crate::{Result, note, script};
+use puce_base::{Result, note};
+use puce_flashing::keys::Key;
 
 /// Compile a script into an image, and report its size and its RAM
 #[derive(clap::Args)]
@@ -16,7 +16,7 @@ use crate::{Result, note, script};
 The debug map goes beside the image, as OUT.pbc.map. It turns faults back into source lines.")]
 pub struct Args {
     #[command(flatten)]
-    script: script::Options,
+    script: puce_script::Options,
     /// Where to write the image [default: beside the script]
     #[arg(short, long, value_name = "OUT.pbc")]
     output: Option<PathBuf>,
@@ -29,7 +29,7 @@ impl Args {
     pub fn run(self) -> Result {
         let source = self.script.source()?;
         let output = self.output.unwrap_or_else(|| source.path.with_extension("pbc"));
-        script::Script::check_output(&output)?;
+        puce_script::Script::check_output(&output)?;
         let mut script = source.compile(self.script.message_format)?;
         if let Some(key) = &self.key {
             script.signature = Some(Key::read(key)?.sign(&script.image));
@@ -41,7 +41,7 @@ impl Args {
         let recursive = tasks.any(|task| task.calls >= TaskRow::RECURSIVE);
         let more = if recursive { ", and the rest as stack for its recursion" } else { "" };
         let (name, bytes, ram) = (output.display(), script.stored().len(), script.ram()?);
-        if self.script.message_format == script::MessageFormat::Json {
+        if self.script.message_format == puce_script::MessageFormat::Json {
             let summary = serde_json::json!({ "image": name.to_string(), "bytes": bytes, "ram": ram, "recursive": recursive });
             note(summary);
         } else {

@@ -1,9 +1,8 @@
 //! `puce check`.
 
+use puce_base::Result;
+use puce_simulator::Simulator;
 use puce_vm::{Firmware, LoadError, Vm};
-
-use crate::sim::Simulator;
-use crate::{Result, script};
 
 /// Report a script's errors and warnings, or an image's damage, and run nothing
 #[derive(clap::Args)]
@@ -12,7 +11,7 @@ use crate::{Result, script};
   puce check blink.puce --firmware firmware.elf --message-format json")]
 pub struct Args {
     #[command(flatten)]
-    script: script::Options,
+    script: puce_script::Options,
 }
 
 impl Args {

@@ -3,8 +3,7 @@
 use std::io::Write;
 
 use clap::CommandFactory;
-
-use crate::{Result, output};
+use puce_base::{Result, output};
 
 /// Print a shell's completion script
 #[derive(clap::Args)]

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::process::Command;
 
-use crate::board::BOARDS;
-use crate::{Error, Result, flash, output, tools};
+use puce_base::{Error, Result, output, tools};
+use puce_boards::BOARDS;
 
 /// Check for QEMU, Rust targets, a C compiler and debug probes
 #[derive(clap::Args)]
@@ -39,7 +39,7 @@ impl Args {
         }
         let remedy = "run `sudo apt-get install gcc`, or your system's equivalent";
         healthy &= show("--native", version("cc", remedy))?;
-        show("flashing", flash::probes())?;
+        show("flashing", puce_flashing::probes())?;
         if healthy { Ok(()) } else { Err(Error::Reported) }
     }
 }

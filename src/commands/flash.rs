@@ -4,10 +4,9 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use puce_base::{Context, Result};
+use puce_flashing::{Desk, Flash, Monitor};
 use signal_hook::{consts::SIGINT, flag};
-
-use crate::flash::{Desk, Flash, Monitor};
-use crate::{Context, Result};
 
 /// Put a script on a board, start it and show its output
 #[derive(clap::Args)]
@@ -53,6 +52,6 @@ fn at_this_desk(work: impl FnOnce(&mut Desk<'_>) -> Result) -> Result {
         notes: &mut anstream::stderr(),
         interrupt: &interrupt,
         #[cfg(feature = "probe")]
-        probes: &crate::flash::Probes::new(),
+        probes: &puce_flashing::Probes::new(),
     })
 }

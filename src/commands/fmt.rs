@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use puce_base::{Context, Error, Result, files, output};
 use puce_compiler::format::format;
 use puce_compiler::source::{Sources, decode};
+use puce_script::MessageFormat;
 
 use super::walk::scripts;
-use crate::script::MessageFormat;
-use crate::{Context, Error, Result, files, output};
 
 /// Rewrite scripts in the one style
 #[derive(clap::Args)]

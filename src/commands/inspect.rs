@@ -3,14 +3,13 @@
 use std::fmt::Display;
 use std::io::Write;
 
+use puce_base::{Context, Error, Result, output};
 use puce_compiler::diagnostic::Diagnostic;
 use puce_compiler::ir::view::View;
 use puce_compiler::source::{FileId, Sources};
 use puce_compiler::syntax::{self, with_deep_stack};
 use puce_compiler::{lower, native, optimise, select};
 use serde::Serialize;
-
-use crate::{Context, Error, Result, output, script};
 
 /// Show one stage of the compiler's work on a script
 #[derive(clap::Args)]
@@ -21,7 +20,7 @@ use crate::{Context, Error, Result, output, script};
 pub struct Args {
     stage: Stage,
     #[command(flatten)]
-    script: script::Options,
+    script: puce_script::Options,
     /// Write JSON instead of text
     #[arg(long)]
     json: bool,

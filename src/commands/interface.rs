@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use crate::interface::Interface;
-use crate::output;
-use crate::sim::Simulator;
+use puce_base::output;
+use puce_firmware::interface::Interface;
+use puce_simulator::Simulator;
 
 /// Print the functions that a firmware offers to scripts, as text that `--firmware` accepts
 #[derive(clap::Args)]
@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> crate::Result {
+    pub fn run(self) -> puce_base::Result {
         let text = match self.firmware {
             Some(path) => Interface::read(&path)?.text,
             None => Simulator::interface() + &Simulator::test_interface(),

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::flash::keys::{self, Key};
-use crate::{Result, note};
+use puce_base::{Result, note};
+use puce_flashing::keys::{self, Key};
 
 /// Make a key for signing scripts
 #[derive(clap::Args)]

@@ -1,8 +1,7 @@
 //! `puce lsp`.
 
 use lsp_server::Connection;
-
-use crate::{Context, Result};
+use puce_base::{Context, Result};
 
 /// Serve an editor over standard input and output, with the Language Server Protocol
 #[derive(clap::Args)]
@@ -16,7 +15,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let (connection, threads) = Connection::stdio();
-        crate::lsp::serve(&connection)?;
+        puce_editor::serve(&connection)?;
         drop(connection);
         threads.join().context("cannot talk to the editor")
     }

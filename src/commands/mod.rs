@@ -20,8 +20,7 @@ mod walk;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-
-use crate::Result;
+use puce_base::Result;
 
 /// Statically typed scripts for microcontrollers.
 #[derive(Parser)]

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use puce_base::{Context, Error, Result, files, note};
+use puce_boards::Board;
+use puce_firmware::stock;
+use puce_script::project;
 use toml::{Table, Value};
-
-use crate::board::Board;
-use crate::{Context, Error, Result, files, note, project, stock};
 
 /// Start a project: a script with a test, and its puce.toml
 #[derive(clap::Args)]
@@ -99,7 +100,8 @@ fn write(path: &Path, content: impl AsRef<[u8]>) -> Result {
 fn write_firmware(folder: &Path, board: &Board) -> Result {
     let own = format!("firmware/boards/{}/", board.name);
     stock::unpack(&folder.join("puce"), |path| {
-        let programs = ["firmware/boards/", "firmware/examples/", "firmware/footprint/"];
+        let programs =
+            ["firmware/boards/", "firmware/examples/", "firmware/footprint/", "firmware/trials/"];
         !programs.iter().any(|start| path.starts_with(start))
     })?;
     for (path, bytes) in stock::SOURCES {

@@ -1,7 +1,8 @@
 //! `puce repl`.
 
-use crate::board::Board;
-use crate::{Result, repl, script};
+use puce_base::Result;
+use puce_boards::Board;
+use puce_runner::repl;
 
 /// Try Puce a line at a time, on the simulator
 ///
@@ -19,6 +20,6 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let history = dirs::data_local_dir().map(|data| data.join("puce/history"));
-        repl::run(&script::Target::stock(self.board), history)
+        repl::run(&puce_script::Target::stock(self.board), history)
     }
 }

@@ -4,12 +4,14 @@ use std::ffi::OsString;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::time::Duration;
 
-use crate::board::Board;
-use crate::native::Assembled;
-use crate::profile::Profile;
-use crate::run::{DEFAULT_FUEL, Outcome, Request};
-use crate::script::{self, Script};
-use crate::{Error, Result, note, qemu, sim};
+use puce_base::run::{DEFAULT_FUEL, Outcome, Request};
+use puce_base::{Error, Result, note};
+use puce_boards::Board;
+use puce_firmware::qemu;
+use puce_runner::native::Assembled;
+use puce_runner::profile::Profile;
+use puce_runner::simulation;
+use puce_script::Script;
 
 /// Run a script on the simulator, or on a board that QEMU emulates
 #[derive(clap::Args)]
@@ -22,7 +24,7 @@ use crate::{Error, Result, note, qemu, sim};
 Exit status: 0 done, 1 refused, 2 wrong usage, 3 the script faulted.")]
 pub struct Args {
     #[command(flatten)]
-    script: script::Options,
+    script: puce_script::Options,
     /// Run on this board's firmware under QEMU [default: the board in puce.toml]
     #[arg(long, value_name = "BOARD", value_parser = Board::named)]
     qemu: Option<Option<&'static Board>>,
@@ -30,7 +32,7 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["qemu", "profile"])]
     native: bool,
     /// Stop when the script's clock reaches this time, such as 500ms, 10s or 24h
-    #[arg(long = "for", value_name = "TIME", value_parser = script::time)]
+    #[arg(long = "for", value_name = "TIME", value_parser = puce_script::time)]
     limit: Option<Duration>,
     /// After the outermost code, call this `pub fn` and print its result
     #[arg(long, num_args = 1.., value_names = ["NAME", "ARG"], allow_negative_numbers = true)]
@@ -45,7 +47,7 @@ pub struct Args {
     #[arg(long, default_value_t = DEFAULT_FUEL, value_parser = clap::value_parser!(u32).range(1..))]
     fuel: u32,
     #[command(flatten)]
-    simulator: sim::Options,
+    simulator: simulation::Options,
     /// More arguments for QEMU, such as devices and serial ports
     #[arg(last = true, value_name = "QEMU ARGUMENT")]
     qemu_arguments: Vec<OsString>,
@@ -94,8 +96,9 @@ impl Args {
 
     /// Shows why a `pub fn` of a file that passed for a module is no entry point, if one is not.
     fn refuse_as_program(&self) -> Result {
-        let checked =
-            script::Options { may_be_module: false, ..self.script.clone() }.source()?.checked();
+        let checked = puce_script::Options { may_be_module: false, ..self.script.clone() }
+            .source()?
+            .checked();
         match checked.program {
             Some(_) => Ok(()),
             None => self.script.message_format.show(&checked.diagnostics, &checked.sources),
@@ -105,7 +108,7 @@ impl Args {
     /// The board to emulate, if any. Refuses the options that do not go with that choice.
     fn emulated_board(&self) -> Result<Option<&'static Board>> {
         let usage = |message: &str| Err(Error::Usage(message.into()));
-        let sim::Options { scenario, trace, plot, .. } = &self.simulator;
+        let simulation::Options { scenario, trace, plot, .. } = &self.simulator;
         let simulated =
             self.native || self.profile || scenario.is_some() || trace.is_some() || plot.is_some();
         let project = self.script.project()?;
@@ -143,14 +146,14 @@ impl Args {
             return Assembled::new(script)?.run(request, &self.simulator, out);
         }
         if !self.profile {
-            return sim::run(script, request, &self.simulator, None, out);
+            return simulation::run(script, request, &self.simulator, None, out);
         }
         let debug = script.debug.as_ref();
         let debug = debug.ok_or_else(|| Error::refused("--profile needs the image's .map file"))?;
         let mut profile = Profile::default();
-        let engine: sim::Engine<'_> =
+        let engine: puce_simulator::Engine<'_> =
             &mut |vm, host, fuel| vm.run_traced(host, fuel, &mut |offset| profile.count(offset));
-        let outcome = sim::run(script, request, &self.simulator, Some(engine), out)?;
+        let outcome = simulation::run(script, request, &self.simulator, Some(engine), out)?;
         note(profile.report(debug).trim_end());
         Ok(outcome)
     }

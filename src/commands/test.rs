@@ -7,11 +7,9 @@ use std::time::{Duration, Instant};
 
 use clap::builder::styling::{AnsiColor, Style};
 use itertools::Itertools;
-
-use crate::board::Board;
-use crate::script;
-use crate::testing::{Runner, Suite, Verdict, may_have_tests};
-use crate::{Error, Result, coloured_output, files, note};
+use puce_base::{Error, Result, coloured_output, files, note};
+use puce_boards::Board;
+use puce_runner::testing::{Runner, Suite, Verdict, may_have_tests};
 
 const GOOD: Style = AnsiColor::Green.on_default();
 const BAD: Style = AnsiColor::Red.on_default();
@@ -30,7 +28,7 @@ Exit status: 0 all passed, 1 refused or a test could not run, 2 wrong usage, 3 a
 )]
 pub struct Args {
     #[command(flatten)]
-    script: script::Options,
+    script: puce_script::Options,
     /// Run only the tests whose names contain this
     #[arg(index = 2)]
     filter: Option<String>,
@@ -42,7 +40,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "qemu")]
     native: bool,
     /// Fail a test when its clock reaches this time [default: when it seems endless]
-    #[arg(long = "for", value_name = "TIME", value_parser = script::time)]
+    #[arg(long = "for", value_name = "TIME", value_parser = puce_script::time)]
     limit: Option<Duration>,
 }
 
@@ -95,7 +93,7 @@ impl Args {
                 return Ok(None);
             }
         }
-        let mut options = script::Options { file: Some(path), ..self.script.clone() };
+        let mut options = puce_script::Options { file: Some(path), ..self.script.clone() };
         let emulated = self.qemu.map(|named| options.emulated(named)).transpose()?;
         options.board = emulated.or(options.board);
         let source = options.source()?;

@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use puce_base::{Error, Result};
 use walkdir::{DirEntry, WalkDir};
-
-use crate::{Error, Result};
 
 /// `path` itself, or the scripts in that folder, leaving out hidden folders and build output.
 ///

@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use puce::board::Board;
-use puce::stock;
+use puce_boards::Board;
+use puce_firmware::stock;
 
 use crate::{QEMU_BOARDS, Ran};
 

@@ -4,11 +4,11 @@ use std::fs;
 use std::path::Path;
 use std::process::{Command, Output};
 
-use puce::script::{Source, Target};
 use puce_compiler::Level;
 use puce_compiler::format::format;
 use puce_compiler::source::{FileId, SourceFile};
 use puce_compiler::syntax::{Dialect, Parsed, parse_text};
+use puce_script::{Source, Target};
 use walkdir::WalkDir;
 
 use crate::{PUCE, ROOT, folder_with};

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
-use puce::flash::keys::Key;
+use puce_flashing::keys::Key;
 use puce_update::signature;
 use tempfile::TempDir;
 

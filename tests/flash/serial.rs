@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::sync::atomic::Ordering::Relaxed;
 
 use object::{Object, ObjectSymbol};
-use puce::flash::keys::Key;
+use puce_flashing::keys::Key;
 use puce_vm::image::{HEADER_BYTES, Image, header};
 
 use crate::keys::{puce, test_key};

@@ -8,13 +8,13 @@ use std::process::Command;
 use std::time::Duration;
 
 use object::{Object, ObjectSection, SectionFlags};
-use puce::board::{BOARDS, Board};
-use puce::events::Event;
-use puce::interface::Interface;
-use puce::qemu::{self, Emulator};
-use puce::run::Request;
-use puce::script::Target;
-use puce::stock;
+use puce_base::run::Request;
+use puce_boards::{BOARDS, Board};
+use puce_firmware::events::Event;
+use puce_firmware::interface::Interface;
+use puce_firmware::qemu::{self, Emulator};
+use puce_firmware::stock;
+use puce_script::Target;
 
 use crate::{Folder, ROOT, assert_has, compile};
 

@@ -2,8 +2,8 @@
 
 use core::task::Poll;
 
-use puce::interface::Interface;
-use puce::script::Target;
+use puce_firmware::interface::Interface;
+use puce_script::Target;
 use puce_vm::print::Printed;
 use puce_vm::{
     CallError, Duration, Entry, FaultKind, Firmware, Host, LoadError, StartError, Status, Vm, Wait,

@@ -13,8 +13,8 @@ mod timing;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use puce::script::{MessageFormat, Script, Source, Target};
 use puce_compiler::Level;
+use puce_script::{MessageFormat, Script, Source, Target};
 use tempfile::TempDir;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");

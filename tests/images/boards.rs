@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::LazyLock;
 
-use puce::board::Board;
-use puce::{qemu, tools};
+use puce_base::tools;
+use puce_boards::Board;
+use puce_firmware::qemu;
 use puce_trials::{Trial, Verdict};
 
 const NAMES: [&str; 3] = ["microbit", "mps2-an386", "riscv32-virt"];

@@ -9,11 +9,11 @@
 
 use std::path::{Path, PathBuf};
 
-use puce::board::Board;
-use puce::run::Outcome;
-use puce::script::{Script, Source, Target};
+use puce_base::run::Outcome;
+use puce_boards::Board;
 use puce_compiler::Level;
 use puce_compiler::diagnostic::render_all;
+use puce_script::{Script, Source, Target};
 
 /// A script and what it must do.
 pub struct Case {
@@ -73,17 +73,17 @@ impl Case {
     pub fn check(
         &self,
         compiled: &Compiled,
-        run: impl FnOnce(&Script, &mut Vec<u8>) -> puce::Result<Outcome>,
+        run: impl FnOnce(&Script, &mut Vec<u8>) -> puce_base::Result<Outcome>,
     ) -> Result<(), String> {
         let mut out = Vec::new();
         let error = match &compiled.script {
-            None => Some(puce::Error::Reported),
+            None => Some(puce_base::Error::Reported),
             Some(script) => match run(script, &mut out) {
                 Ok(Outcome::Faulted(fault)) => Some(script.fault_error(&fault)),
                 outcome => outcome.err(),
             },
         };
-        let status = error.as_ref().map_or(0, puce::Error::exit_status);
+        let status = error.as_ref().map_or(0, puce_base::Error::exit_status);
         let err = compiled.messages.clone() + &error.map(|e| e.report()).unwrap_or_default();
         let err = anstream::adapter::strip_str(&err).to_string();
 
@@ -109,7 +109,7 @@ fn collect(folder: &Path, cases: &mut Vec<Case>) {
         if path.is_dir() {
             collect(&path, cases);
         } else {
-            cases.push(Case { text: puce::files::read_text(&path).unwrap(), path });
+            cases.push(Case { text: puce_base::files::read_text(&path).unwrap(), path });
         }
     }
 }

@@ -5,10 +5,10 @@ use std::io::{Write, sink};
 use std::process::Command;
 use std::time::Duration;
 
-use puce::run::Request;
-use puce::script::Target;
-use puce::sim;
+use puce_base::run::Request;
 use puce_compiler::Level;
+use puce_runner::simulation;
+use puce_script::Target;
 
 use crate::case::{Case, Failures};
 
@@ -45,7 +45,7 @@ fn examples_run() {
         let run = |script: &_, out: &mut Vec<u8>| {
             let is_stated = case.comments("out").next().is_some();
             let out: &mut dyn Write = if is_stated { out } else { &mut sink() };
-            sim::run(script, &request, &sim::Options::default(), None, out)
+            simulation::run(script, &request, &simulation::Options::default(), None, out)
         };
         failures.note("example".into(), case.check(&compiled, run));
     }

@@ -1,11 +1,11 @@
 //! Generated scripts beyond the interpreter: as machine code, and under QEMU.
 
-use puce::board::Board;
-use puce::native::Native;
-use puce::run::{Outcome, Request};
-use puce::{qemu, stock};
+use puce_base::run::{Outcome, Request};
+use puce_boards::Board;
 use puce_compiler::select;
+use puce_firmware::{qemu, stock};
 use puce_generator::{Case, Finding, Setting, execute, generate};
+use puce_runner::native::Native;
 use puce_vm::Vm;
 
 use crate::{FUELS, LEVELS};

@@ -11,11 +11,12 @@ mod native;
 mod opcodes;
 
 use itertools::iproduct;
-use puce::board::Board;
-use puce::run::Request;
-use puce::script::Target;
-use puce::{qemu, sim, stock};
+use puce_base::run::Request;
+use puce_boards::Board;
 use puce_compiler::Level;
+use puce_firmware::{qemu, stock};
+use puce_runner::simulation;
+use puce_script::Target;
 
 use case::{Case, Failures};
 
@@ -29,7 +30,7 @@ fn on_the_desktop(level: Level) {
         for fuel in FUELS {
             let request = Request { fuel, ..Request::default() };
             let run = |script: &_, out: &mut Vec<u8>| {
-                sim::run(script, &request, &sim::Options::default(), None, out)
+                simulation::run(script, &request, &simulation::Options::default(), None, out)
             };
             failures.note(format!("fuel {fuel}"), case.check(&compiled, run));
         }
@@ -64,7 +65,7 @@ fn under_qemu(board: &str, turn: usize) {
         for choice in iproduct!(0..3, 0..3).filter(|&choice| exhaustive || choice == chosen) {
             let (level, fuel) = (LEVELS[choice.0], FUELS[choice.1]);
             let request = Request { fuel, ..Request::default() };
-            let run = |script: &puce::script::Script, out: &mut Vec<u8>| {
+            let run = |script: &puce_script::Script, out: &mut Vec<u8>| {
                 qemu::run(&firmware, machine, &script.image, &request, &Default::default(), out)
                     .map(|report| report.outcome)
             };

@@ -2,11 +2,11 @@
 
 use std::process::{Command, Output};
 
-use puce::native::{Assembled, Native};
-use puce::run::Request;
-use puce::script::Target;
-use puce::sim;
+use puce_base::run::Request;
 use puce_generator::Probe;
+use puce_runner::native::{Assembled, Native};
+use puce_runner::simulation;
+use puce_script::Target;
 use puce_sketch::Sketch;
 use puce_vm::Vm;
 use puce_vm::isa::Step;
@@ -31,7 +31,7 @@ fn native_code() {
             for fuel in FUELS {
                 let request = Request { fuel, ..Request::default() };
                 let run = |_: &_, out: &mut Vec<u8>| {
-                    assembled.run(&request, &sim::Options::default(), out)
+                    assembled.run(&request, &simulation::Options::default(), out)
                 };
                 failures.note(format!("{level:?}, fuel {fuel}"), case.check(&compiled, run));
             }
@@ -101,5 +101,5 @@ fn the_listing_shows_source_and_bytecode_and_assembles() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("listing.s"), output.stdout).unwrap();
     let mut cc = Command::new("cc");
-    puce::tools::run(cc.current_dir(&folder).args(["-c", "listing.s"]), "install cc").unwrap();
+    puce_base::tools::run(cc.current_dir(&folder).args(["-c", "listing.s"]), "install cc").unwrap();
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use itertools::iproduct;
-use puce::native::Native;
+use puce_runner::native::Native;
 use puce_sketch::{Sketch, depths};
 use puce_vm::arith::{Binary, Unary};
 use puce_vm::image::{ExportRow, HandlerRow, ImportRow};

@@ -1,6 +1,6 @@
 //! Other boards and other builds, each in multiples of native code's instructions on that board.
 
-use puce::Result;
+use puce_base::Result;
 use puce_compiler::Level;
 
 use crate::engines::{Engine, Platform};

@@ -1,6 +1,6 @@
 //! The instructions in a call of the firmware, a call of the script, and a task switch.
 
-use puce::{Error, Result};
+use puce_base::{Error, Result};
 use puce_compiler::Level;
 
 use crate::firmware::{Build, Firmware, compile};

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use peak_alloc::PeakAlloc;
-use puce::{Error, tools};
+use puce_base::{Error, tools};
 use puce_compiler::{check, compile, no_imports};
 
 use crate::table::Table;
@@ -58,7 +58,7 @@ pub fn many_functions(lines: usize) -> String {
 }
 
 /// The least processor time of so many runs, and the most bytes of heap in use.
-pub fn measure(runs: usize, work: impl Fn() -> bool) -> puce::Result<(Duration, usize)> {
+pub fn measure(runs: usize, work: impl Fn() -> bool) -> puce_base::Result<(Duration, usize)> {
     let before = HEAP.current_usage();
     HEAP.reset_peak_usage();
     let mut least = Duration::MAX;
@@ -73,7 +73,10 @@ pub fn measure(runs: usize, work: impl Fn() -> bool) -> puce::Result<(Duration, 
 }
 
 /// A report that times this very program: an unoptimised build has an optimised one make it.
-pub fn optimised(name: &str, report: fn() -> puce::Result<String>) -> puce::Result<String> {
+pub fn optimised(
+    name: &str,
+    report: fn() -> puce_base::Result<String>,
+) -> puce_base::Result<String> {
     if !cfg!(debug_assertions) {
         return report();
     }
@@ -82,11 +85,11 @@ pub fn optimised(name: &str, report: fn() -> puce::Result<String>) -> puce::Resu
     Ok(format!("{}\n", output.trim_start_matches(&format!("## {name}")).trim()))
 }
 
-pub fn report(_: &Options) -> puce::Result<String> {
+pub fn report(_: &Options) -> puce_base::Result<String> {
     optimised("compile", table)
 }
 
-fn table() -> puce::Result<String> {
+fn table() -> puce_base::Result<String> {
     let options = puce_compiler::Options::default();
     let mut table =
         Table::new(["script", "lines", "check, ms", "compile, ms", "growth", "heap, MB", "growth"]);

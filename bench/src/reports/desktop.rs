@@ -1,6 +1,6 @@
 //! The interpreter on this machine beside Lua and wasmi, in microseconds of CPU time.
 
-use puce::Result;
+use puce_base::Result;
 
 use crate::engines::{DESKTOP, Engine};
 use crate::figures::{by_workload, ratio};

@@ -4,7 +4,7 @@ use std::thread;
 
 use cpu_time::ProcessTime;
 use lsp_server::{Connection, Message, Notification, Request};
-use puce::{Context, Error};
+use puce_base::{Context, Error};
 use serde_json::{Value, json};
 
 use super::compile::{many_functions, optimised};
@@ -34,18 +34,18 @@ const REQUESTS: [(&str, &str, &str); 9] = [
 struct Editor(Connection);
 
 impl Editor {
-    fn send(&self, message: impl Into<Message>) -> puce::Result {
+    fn send(&self, message: impl Into<Message>) -> puce_base::Result {
         self.0.sender.send(message.into()).context("the server has stopped")
     }
 
     /// The next message, after it has been through the text that a real editor would read.
-    fn receive(&self) -> puce::Result<Message> {
+    fn receive(&self) -> puce_base::Result<Message> {
         let message = self.0.receiver.recv().context("the server has stopped")?;
         message.write(&mut Vec::new())?;
         Ok(message)
     }
 
-    fn ask(&self, method: &str, params: Value) -> puce::Result<Value> {
+    fn ask(&self, method: &str, params: Value) -> puce_base::Result<Value> {
         self.send(Request::new(1.into(), method.into(), params))?;
         match self.receive()? {
             Message::Response(reply) => {
@@ -56,7 +56,7 @@ impl Editor {
     }
 
     /// Tells of a change, and waits for its diagnostics.
-    fn edit(&self, method: &str, params: Value) -> puce::Result {
+    fn edit(&self, method: &str, params: Value) -> puce_base::Result {
         self.send(Notification::new(format!("textDocument/{method}"), params))?;
         match self.receive()? {
             Message::Notification(it) if it.params["diagnostics"] == json!([]) => Ok(()),
@@ -66,7 +66,7 @@ impl Editor {
 }
 
 /// The median processor time of `work`, in milliseconds.
-fn median(work: impl Fn() -> puce::Result) -> puce::Result<String> {
+fn median(work: impl Fn() -> puce_base::Result) -> puce_base::Result<String> {
     let mut times = Vec::new();
     for _ in 0..RUNS {
         let start = ProcessTime::now();
@@ -78,9 +78,9 @@ fn median(work: impl Fn() -> puce::Result) -> puce::Result<String> {
 }
 
 /// The times of a keystroke and of each request.
-fn measure(lines: usize) -> puce::Result<Vec<String>> {
+fn measure(lines: usize) -> puce_base::Result<Vec<String>> {
     let (server, client) = Connection::memory();
-    let server = thread::spawn(move || puce::lsp::serve(&server));
+    let server = thread::spawn(move || puce_editor::serve(&server));
     let editor = Editor(client);
     editor.ask("initialize", json!({}))?;
     editor.send(Notification::new("initialized".into(), ()))?;
@@ -114,12 +114,12 @@ fn measure(lines: usize) -> puce::Result<Vec<String>> {
     Ok(times)
 }
 
-pub fn report(_: &Options) -> puce::Result<String> {
+pub fn report(_: &Options) -> puce_base::Result<String> {
     optimised("editor", table)
 }
 
-fn table() -> puce::Result<String> {
-    let columns = SIZES.map(measure).into_iter().collect::<puce::Result<Vec<_>>>()?;
+fn table() -> puce_base::Result<String> {
+    let columns = SIZES.map(measure).into_iter().collect::<puce_base::Result<Vec<_>>>()?;
     let titles = SIZES.map(|lines| format!("{lines} lines, ms"));
     let mut table = Table::new(["reply"].into_iter().chain(titles.iter().map(String::as_str)));
     let names =

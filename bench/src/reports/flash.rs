@@ -1,7 +1,7 @@
 //! The VM's bytes of flash: interpreter, verifier, loader, tasks and the helpers that they pull in.
 
-use puce::Result;
-use puce::board::Board;
+use puce_base::Result;
+use puce_boards::Board;
 
 use crate::firmware::Build;
 use crate::table::Table;

@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
-use puce::script::{MessageFormat, Source, Target};
-use puce::testing::{Runner, Suite, Verdict};
-use puce::{Error, Result, repl};
+use puce_base::{Error, Result};
 use puce_compiler::check::MAX_ALL_CONSTANT_BYTES;
 use puce_compiler::format::format;
 use puce_compiler::syntax::{MAX_SOURCE_BYTES, MAX_TOKENS};
 use puce_compiler::{Level, check, compile, no_imports};
+use puce_runner::repl;
+use puce_runner::testing::{Runner, Suite, Verdict};
+use puce_script::{MessageFormat, Source, Target};
 
 use super::compile::{measure, optimised};
 use crate::Options;

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use puce::Result;
-use puce::script::{MessageFormat, Source, Target};
+use puce_base::Result;
 use puce_compiler::Level;
+use puce_script::{MessageFormat, Source, Target};
 
 use crate::firmware::{Build, Firmware};
 use crate::table::Table;

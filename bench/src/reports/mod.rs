@@ -18,7 +18,7 @@ mod update;
 use crate::Options;
 
 /// Measures something and returns it as Markdown.
-type Report = fn(&Options) -> puce::Result<String>;
+type Report = fn(&Options) -> puce_base::Result<String>;
 
 /// Every report, by the name that asks for it.
 pub const REPORTS: &[(&str, Report)] = &[

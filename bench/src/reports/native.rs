@@ -2,10 +2,10 @@
 
 use clap::Parser;
 use cpu_time::ThreadTime;
-use puce::native::Native;
-use puce::{Context, Error, Result, files};
+use puce_base::{Context, Error, Result, files};
+use puce_runner::native::Native;
 use puce_vm::print::Printed;
-use puce_vm::{Firmware, Host, Image, Status, Vm, signature_hash};
+use puce_vm::{Firmware, Host, Status, Vm, signature_hash};
 
 use super::compile::optimised;
 use crate::Options;

@@ -1,6 +1,6 @@
 //! Every engine on the Cortex-M4F in one run, in multiples of native code's instructions.
 
-use puce::Result;
+use puce_base::Result;
 use puce_compiler::Level;
 
 use crate::engines::{Engine, Platform};

@@ -5,10 +5,11 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind};
-use puce::board::Board;
-use puce::flash::keys::Key;
-use puce::script::{MessageFormat, Source, Target};
-use puce::{Context, Error, Result, files, stock};
+use puce_base::{Context, Error, Result, files};
+use puce_boards::Board;
+use puce_firmware::stock;
+use puce_flashing::keys::Key;
+use puce_script::{MessageFormat, Source, Target};
 use puce_update::{Config, RamFlash, Slots, State};
 use serde_json::{Value, json};
 
@@ -63,7 +64,10 @@ fn measure(board: &Board, key: Option<[u8; 32]>, script: &[u8]) -> Result<[u64; 
 
     let folder = tempfile::tempdir()?;
     let mut slots = vec![0xFF; (config.starts[1] + config.size) as usize];
-    Slots::open(RamFlash(&mut slots), &config)?.install(script)?;
+    Slots::open(RamFlash(&mut slots), &config)
+        .map_err(Error::refused)?
+        .install(script)
+        .map_err(Error::refused)?;
     files::write(&folder.path().join("slots"), &slots)?;
     let mut qemu = Command::new("qemu-system-arm");
     qemu.args(["-M", "microbit", "-display", "none", "-serial", "null", "-qmp", "stdio"]);
@@ -90,7 +94,9 @@ fn measure(board: &Board, key: Option<[u8; 32]>, script: &[u8]) -> Result<[u64; 
     loop {
         std::thread::sleep(Duration::from_millis(200));
         let mut slots = memory(&mut qemu, config.base.into(), slots.len() as u64)?;
-        match Slots::open(RamFlash(&mut slots), &config)?.entries()[0].map(|entry| entry.state) {
+        match Slots::open(RamFlash(&mut slots), &config).map_err(Error::refused)?.entries()[0]
+            .map(|entry| entry.state)
+        {
             Some(State::Good) => {}
             Some(State::New | State::Tried) => continue,
             state => return Err(Error::refused(format!("the script's state is {state:?}"))),

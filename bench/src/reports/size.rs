@@ -1,6 +1,6 @@
 //! What a script costs to store, to load and to hold, on the Cortex-M4F.
 
-use puce::Result;
+use puce_base::Result;
 use puce_compiler::Level;
 
 use crate::figures::by_workload;

@@ -1,6 +1,6 @@
 //! Instructions on the Cortex-M4F, beside native code and the peers' recorded counts.
 
-use puce::Result;
+use puce_base::Result;
 use puce_compiler::Level;
 
 use crate::engines::{Engine, Platform};

@@ -5,7 +5,7 @@
 #[expect(dead_code, reason = "the tests use more of it")]
 mod rig;
 
-use puce::Result;
+use puce_base::Result;
 
 use crate::Options;
 
@@ -14,7 +14,7 @@ use crate::Options;
 pub fn report(_: &Options) -> Result<String> {
     let mut cargo = std::process::Command::new("cargo");
     cargo.current_dir(crate::path("")).args(["run", "--features=probe", "--", "update"]);
-    let output = puce::tools::run(&mut cargo, crate::INSTALL)?;
+    let output = puce_base::tools::run(&mut cargo, crate::INSTALL)?;
     Ok(format!("{}\n", output.trim_start_matches("## update").trim()))
 }
 

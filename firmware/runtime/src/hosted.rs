@@ -4,12 +4,12 @@ use core::cell::{Cell, RefCell};
 
 use critical_section::Mutex;
 use defmt::println;
+use puce_messages::job::{Job, MAGIC};
 use puce_vm::fuel::INSTRUCTIONS_PER_FUEL;
 use puce_vm::print::Printed;
 use puce_vm::{Function, Host, StartError, Status, Vm};
 use semihosting::io::{Stdout, Write};
 
-use crate::job::{Job, MAGIC};
 use crate::{Board, report, resident, wake_time};
 
 /// Slices shrink as the job's limit comes near, but not below this fuel.

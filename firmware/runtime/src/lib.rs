@@ -6,7 +6,6 @@
 
 mod clock;
 pub mod hosted;
-pub mod job;
 mod log;
 pub mod report;
 pub mod resident;

@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use clap::{CommandFactory, FromArgMatches};
-use puce::flash::{Desk, Flash, Monitor, Probes};
+use puce_flashing::{Desk, Flash, Monitor, Probes};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 

@@ -13,7 +13,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use probe_rs::probe::list::Accessibility;
-use puce::board::Board;
+use puce_boards::Board;
 use tempfile::TempDir;
 
 pub use self::command::Running;
@@ -27,7 +27,7 @@ pub const SLOTS: [std::ops::Range<usize>; 2] = [0x28000..0x2C000, 0x2C000..0x300
 
 /// The stock firmware's ELF file.
 pub fn firmware(key: Option<[u8; 32]>) -> PathBuf {
-    puce::stock::firmware_trusting(Board::named("microbit").unwrap(), key).unwrap()
+    puce_firmware::stock::firmware_trusting(Board::named("microbit").unwrap(), key).unwrap()
 }
 
 pub struct Rig {

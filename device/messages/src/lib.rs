@@ -1,0 +1,5 @@
+//! The messages that a firmware and the desktop share.
+
+#![no_std]
+
+pub mod job;
