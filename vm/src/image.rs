@@ -149,7 +149,12 @@ pub fn crc32(bytes: &[u8]) -> u32 {
 /// The name by which an image knows a function: FNV-1a of its canonical signature, such as
 /// `gpio.write(int,bool)` or `run(int)->int`.
 pub const fn signature_hash(signature: &str) -> u32 {
-    let (mut hash, mut rest) = (0x811C_9DC5u32, signature.as_bytes());
+    extend_hash(0x811C_9DC5, signature)
+}
+
+/// Continues a [`signature_hash`] over more text.
+pub(crate) const fn extend_hash(mut hash: u32, text: &str) -> u32 {
+    let mut rest = text.as_bytes();
     while let [byte, after @ ..] = rest {
         (hash, rest) = ((hash ^ *byte as u32).wrapping_mul(0x0100_0193), after);
     }
