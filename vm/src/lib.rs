@@ -81,15 +81,34 @@ fn clear(cells: &mut [u32]) {
     }
 }
 
+/// Whether the numbers are 0, 1, 2 and so on.
+const fn counts_from_zero(mut numbers: &[u8]) -> bool {
+    while let [before @ .., last] = numbers {
+        if *last as usize != before.len() {
+            return false;
+        }
+        numbers = before;
+    }
+    true
+}
+
 /// Defines an enum whose variants can be looked up by their numbers, without a table.
 macro_rules! numbered {
-    ($(#[$attribute:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident,)* }) => {
+    (
+        $(#[$attribute:meta])*
+        $name:ident { $($(#[$doc:meta])* $variant:ident $(= $number:literal)?,)* }
+    ) => {
         $(#[$attribute])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[repr(u8)]
         pub enum $name {
-            $($(#[$doc])* $variant,)*
+            $($(#[$doc])* $variant $(= $number)?,)*
         }
+
+        const _: () = assert!(
+            $crate::counts_from_zero(&[$($name::$variant as u8),*]),
+            "a number is out of sequence"
+        );
 
         impl $name {
             /// Every variant, in the order of their numbers.

@@ -51,12 +51,3 @@ fn the_instruction_reference_is_the_table() {
 fn no_two_opcodes_are_the_same() {
     assert_eq!(ROWS.iter().collect::<std::collections::HashSet<_>>().len(), ROWS.len());
 }
-
-/// Stored images hold these numbers, so a change needs a new format version that still runs them.
-#[test]
-fn the_numbers_of_this_format_version_stand() {
-    let rows = ROWS.iter().map(|row| mnemonic(row)).collect::<Vec<_>>();
-    let all = format!("{rows:?} {:?} {:?}", Service::ALL, puce_vm::FaultKind::ALL);
-    let checksum = puce_vm::image::crc32(all.as_bytes());
-    assert_eq!((puce_vm::image::FORMAT_VERSION, checksum), (1, 2_490_810_285));
-}

@@ -146,10 +146,10 @@ pub enum Step {
 }
 
 macro_rules! services {
-    ($(#[doc = $meaning:literal] $name:ident($takes:literal) -> $gives:literal,)*) => {
+    ($(#[doc = $meaning:literal] $number:literal => $name:ident($takes:literal) -> $gives:literal,)*) => {
         crate::numbered! {
             /// A rare or long operation behind the prefix opcode.
-            Service { $(#[doc = $meaning] $name,)* }
+            Service { $(#[doc = $meaning] $name = $number,)* }
         }
 
         impl Service {
@@ -168,33 +168,34 @@ macro_rules! services {
     };
 }
 
+// Stored images hold these numbers. A new service takes the next one.
 services! {
     /// `(to, from, bytes)`: copies; the two may overlap.
-    Copy(3) -> 0,
+    0 => Copy(3) -> 0,
     /// `(to, pattern, bytes)`: repeats the cell's four bytes, lowest first.
-    Fill(3) -> 0,
+    1 => Fill(3) -> 0,
     /// `(a, b, bytes) -> bool`: whether the bytes are the same.
-    Equal(3) -> 1,
+    2 => Equal(3) -> 1,
     /// `(low, high, format)`: hands a number to the firmware to print.
-    PrintNumber(3) -> 0,
+    3 => PrintNumber(3) -> 0,
     /// `(text, bytes, format)`: hands text to the firmware to print.
-    PrintText(3) -> 0,
+    4 => PrintText(3) -> 0,
     /// `() -> (low, high)`: the microseconds since the script started.
-    Now(0) -> 2,
+    5 => Now(0) -> 2,
     /// `(low, high)`: waits that long; with zero or less, lets the other ready tasks run first.
-    Sleep(2) -> 0,
+    6 => Sleep(2) -> 0,
     /// `(low, high)`: waits until `Now` gives that time.
-    SleepUntil(2) -> 0,
+    7 => SleepUntil(2) -> 0,
     /// `(function, first, count) -> n`: starts `function(n)` on `first + n`, the first idle task of these.
-    Spawn(3) -> 1,
+    8 => Spawn(3) -> 1,
     /// `(kind, message, bytes)`: raises a fault; with no bytes it has its kind's message.
-    Fail(3) -> 0,
+    9 => Fail(3) -> 0,
     /// `(kind)`: raises a fault that has its kind's message.
-    Raise(1) -> 0,
+    10 => Raise(1) -> 0,
     /// `() -> kind`: the last fault's kind.
-    CaughtKind(0) -> 1,
+    11 => CaughtKind(0) -> 1,
     /// `() -> (message, bytes)`: the last fault's message.
-    CaughtMessage(0) -> 2,
+    12 => CaughtMessage(0) -> 2,
 }
 
 /// Set in a reference that points into the constants; the other bits are the offset.
