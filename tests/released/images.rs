@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use puce::run::{Outcome, Request};
-use puce::script::{Script, Target};
-use puce::sim::{self, Simulator};
+use puce_base::run::{Outcome, Request};
+use puce_runner::simulation;
+use puce_script::{Script, Target};
+use puce_simulator::Simulator;
 use puce_vm::isa::{ROWS, Step};
 use puce_vm::{FaultKind, Vm};
 
@@ -83,7 +84,8 @@ fn together_they_reach_every_opcode_service_and_fault() {
             vm.run_traced(simulator, fuel, &mut trace)
         };
         let (request, options, mut out) = (Request::default(), Default::default(), Vec::new());
-        let ending = match sim::run(&script, &request, &options, Some(&mut engine), &mut out) {
+        let ending = match simulation::run(&script, &request, &options, Some(&mut engine), &mut out)
+        {
             Ok(Outcome::Faulted(fault)) => Some(format!("{:?}: {}", fault.kind, fault.message)),
             outcome => outcome.map(|_| None).unwrap(),
         };
