@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use puce_base::{Context, Result};
-use puce_flashing::{Desk, Flash, Monitor};
+use puce_flashing::{Desktop, Flash, Monitor};
 use signal_hook::{consts::SIGINT, flag};
 
 /// Put a script on a board, start it and show its output
@@ -31,23 +31,23 @@ pub struct MonitorArgs {
 
 impl Args {
     pub fn run(self) -> Result {
-        at_this_desk(|desk| self.flash.run(desk))
+        on_this_desktop(|desktop| self.flash.run(desktop))
     }
 }
 
 impl MonitorArgs {
     pub fn run(self) -> Result {
-        at_this_desk(|desk| self.monitor.run(desk))
+        on_this_desktop(|desktop| self.monitor.run(desktop))
     }
 }
 
-fn at_this_desk(work: impl FnOnce(&mut Desk<'_>) -> Result) -> Result {
+fn on_this_desktop(work: impl FnOnce(&mut Desktop<'_>) -> Result) -> Result {
     // The first Ctrl-C lets a write end, so that no chip is left halted. The second does not.
     let interrupt = Arc::new(AtomicBool::new(false));
     flag::register_conditional_default(SIGINT, interrupt.clone())
         .and_then(|_| flag::register(SIGINT, interrupt.clone()))
         .context("cannot handle Ctrl-C")?;
-    work(&mut Desk {
+    work(&mut Desktop {
         out: &mut io::stdout(),
         notes: &mut anstream::stderr(),
         interrupt: &interrupt,

@@ -10,11 +10,11 @@ use puce_script::Target;
 use crate::elf::Elf;
 use crate::serial::Serial;
 use crate::terms::Terms;
-use crate::{Desk, Device, Link};
+use crate::{Desktop, Device, Link};
 
-/// What a command wants of a board's firmware.
+/// What a command needs of a board's firmware.
 #[cfg_attr(not(feature = "probe"), expect(dead_code, reason = "only a probe writes firmware"))]
-pub struct Wish {
+pub struct Needs {
     /// The public key that a stock firmware written now should trust.
     pub key: Option<[u8; 32]>,
     pub write_if_blank: bool,
@@ -35,8 +35,8 @@ pub struct Connection {
 pub fn connect(
     link: &Link,
     target: &Target,
-    wish: &Wish,
-    desk: &mut Desk<'_>,
+    needs: &Needs,
+    desktop: &mut Desktop<'_>,
 ) -> Result<Connection> {
     if let Some(board) =
         target.board.filter(|board| board.chip.is_none() && target.firmware.is_none())
@@ -48,14 +48,15 @@ pub fn connect(
         .with_remedy(format_args!("it is for `puce run --qemu {}` alone", board.name)));
     }
     let connection = match &link.port {
-        Some(_) if wish.replace => {
+        Some(_) if needs.replace => {
             return Err(Error::Usage("--replace-firmware needs a probe, not --port".into()));
         }
-        Some(port) => by_serial(port, link.baud, target, wish, desk)?,
-        None => by_probe(link, target, wish, desk)?,
+        Some(port) => by_serial(port, link.baud, target, needs, desktop)?,
+        None => by_probe(link, target, needs, desktop)?,
     };
-    if wish.key.is_some() && connection.terms.description.key.is_none() {
-        desk.note("warning: the firmware on the board has no key, and runs unsigned scripts too");
+    if needs.key.is_some() && connection.terms.description.key.is_none() {
+        desktop
+            .note("warning: the firmware on the board has no key, and runs unsigned scripts too");
     }
     Ok(connection)
 }
@@ -81,8 +82,8 @@ fn by_serial(
     port: &str,
     baud: u32,
     target: &Target,
-    wish: &Wish,
-    desk: &mut Desk<'_>,
+    needs: &Needs,
+    desktop: &mut Desktop<'_>,
 ) -> Result<Connection> {
     let mut serial = Serial::open(port, baud)?;
     let (description, functions) = serial.describe()?;
@@ -99,28 +100,33 @@ fn by_serial(
         }
         Decoder::new(&elf.bytes)
     };
-    let decoder = wish.output.then(decoder).and_then(|decoder| or_warn(decoder, desk));
+    let decoder = needs.output.then(decoder).and_then(|decoder| or_warn(decoder, desktop));
     Ok(Connection { device: Box::new(serial), terms: Terms { description, functions }, decoder })
 }
 
 /// An update needs no log, so the lack of one stops nothing.
-fn or_warn(decoder: Result<Decoder>, desk: &mut Desk<'_>) -> Option<Decoder> {
-    decoder.map_err(|why| desk.note(format_args!("warning: output cannot be shown: {why}"))).ok()
+fn or_warn(decoder: Result<Decoder>, desktop: &mut Desktop<'_>) -> Option<Decoder> {
+    decoder.map_err(|why| desktop.note(format_args!("warning: output cannot be shown: {why}"))).ok()
 }
 
 #[cfg(feature = "probe")]
-fn by_probe(link: &Link, target: &Target, wish: &Wish, desk: &mut Desk<'_>) -> Result<Connection> {
+fn by_probe(
+    link: &Link,
+    target: &Target,
+    needs: &Needs,
+    desktop: &mut Desktop<'_>,
+) -> Result<Connection> {
     use crate::probe::{Chip, Holds};
 
     if target.board.is_none() && target.firmware.is_none() {
         return Err(no_firmware());
     }
-    let mut chip = Chip::attach(link, target.board.and_then(|board| board.chip), desk.probes)?;
-    let mut elf = firmware(target, wish.key)?;
+    let mut chip = Chip::attach(link, target.board.and_then(|board| board.chip), desktop.probes)?;
+    let mut elf = firmware(target, needs.key)?;
     let mut holds = chip.compare(&elf)?;
-    if holds == Holds::Other && !wish.replace && target.firmware.is_none() {
+    if holds == Holds::Other && !needs.replace && target.firmware.is_none() {
         // It may be the stock firmware with another key, or with none.
-        if let Some(found) = chip.find_record(&elf)?.filter(|found| found.key() != wish.key) {
+        if let Some(found) = chip.find_record(&elf)?.filter(|found| found.key() != needs.key) {
             let other = firmware(target, found.key())?;
             if chip.compare(&other)? == Holds::Same {
                 (elf, holds) = (other, Holds::Same);
@@ -133,10 +139,10 @@ fn by_probe(link: &Link, target: &Target, wish: &Wish, desk: &mut Desk<'_>) -> R
     };
     match holds {
         Holds::Same => {}
-        Holds::Nothing if !wish.write_if_blank => {
+        Holds::Nothing if !needs.write_if_blank => {
             return Err(Error::refused("the chip is blank").with_remedy("run `puce flash` first"));
         }
-        Holds::Other if !wish.replace => {
+        Holds::Other if !needs.replace => {
             return Err(Error::refused(format_args!(
                 "the chip holds a firmware other than {name}"
             ))
@@ -146,7 +152,7 @@ fn by_probe(link: &Link, target: &Target, wish: &Wish, desk: &mut Desk<'_>) -> R
             ));
         }
         Holds::Nothing | Holds::Other => {
-            desk.note(format_args!("installing {name}"));
+            desktop.note(format_args!("installing {name}"));
             chip.write_firmware(&elf)?;
         }
     }
@@ -154,18 +160,18 @@ fn by_probe(link: &Link, target: &Target, wish: &Wish, desk: &mut Desk<'_>) -> R
     let description = device.description();
     // The chip holds the target's firmware byte for byte, so it has the target's functions.
     let terms = Terms { description, functions: target.functions() };
-    let decoder = wish.output.then(|| match elf.rtt {
+    let decoder = needs.output.then(|| match elf.rtt {
         Some(_) => Decoder::new(&elf.bytes),
         None => Err(Error::refused("the firmware does not log through RTT")),
     });
     Ok(Connection {
         device: Box::new(device),
         terms,
-        decoder: decoder.and_then(|d| or_warn(d, desk)),
+        decoder: decoder.and_then(|d| or_warn(d, desktop)),
     })
 }
 
 #[cfg(not(feature = "probe"))]
-fn by_probe(_: &Link, _: &Target, _: &Wish, _: &mut Desk<'_>) -> Result<Connection> {
+fn by_probe(_: &Link, _: &Target, _: &Needs, _: &mut Desktop<'_>) -> Result<Connection> {
     crate::probes()
 }

@@ -11,7 +11,7 @@ use puce_script::Script;
 use puce_update::{Entry, Reason, State, checksum};
 use puce_vm::FaultKind;
 
-use crate::Desk;
+use crate::Desktop;
 use crate::connect::Connection;
 use crate::keys::Key;
 
@@ -57,7 +57,7 @@ impl Follower {
     }
 
     /// Says what the slots hold. `script` is used for the lines of faults, if it proves to be theirs.
-    pub fn join(&mut self, script: Option<Script>, desk: &mut Desk<'_>) -> Result {
+    pub fn join(&mut self, script: Option<Script>, desktop: &mut Desktop<'_>) -> Result {
         self.scripts.extend(script);
         let mut entries: Vec<_> = self.connection.device.entries()?.into_iter().flatten().collect();
         if matches!(&entries[..], [first, second] if first.is_newer_than(second)) {
@@ -70,10 +70,10 @@ impl Follower {
                 State::Good => "passed its trial".into(),
                 State::Failed(reason) => format!("was rolled back: {}", explain(*reason)),
             };
-            desk.note(format_args!("script {sequence} ({length} bytes) {state}"));
+            desktop.note(format_args!("script {sequence} ({length} bytes) {state}"));
         }
         if entries.iter().all(|entry| matches!(entry.state, State::Failed(_))) {
-            desk.note("the board has no script to run");
+            desktop.note("the board has no script to run");
         }
         match self.connection.decoder {
             Some(_) => Ok(()),
@@ -82,7 +82,12 @@ impl Follower {
     }
 
     /// Checks a script against the board, and starts its trial there.
-    pub fn flash(&mut self, mut script: Script, key: Option<&Key>, desk: &mut Desk<'_>) -> Step {
+    pub fn flash(
+        &mut self,
+        mut script: Script,
+        key: Option<&Key>,
+        desktop: &mut Desktop<'_>,
+    ) -> Step {
         let began = Instant::now();
         script.signature = key.map(|key| key.sign(&script.image)).or(script.signature);
         let bytes = script.stored();
@@ -98,7 +103,8 @@ impl Follower {
             device.install(&bytes, &|stored| terms.check(stored, &[]).is_ok())?;
         let signed = if script.signature.is_some() { ", signed" } else { "" };
         let time = began.elapsed().as_millis();
-        desk.note(format_args!("flashed script {sequence} ({length} bytes{signed}) in {time} ms"));
+        desktop
+            .note(format_args!("flashed script {sequence} ({length} bytes{signed}) in {time} ms"));
 
         if self.trial.is_some() {
             self.scripts.pop();
@@ -115,16 +121,16 @@ impl Follower {
     }
 
     /// Shows what the board has said since the last step, or waits a moment.
-    pub fn step(&mut self, desk: &mut Desk<'_>) -> Step {
+    pub fn step(&mut self, desktop: &mut Desktop<'_>) -> Step {
         if self.events.is_empty() && !self.read_once()? {
-            desk.out.flush()?;
+            desktop.out.flush()?;
             thread::sleep(IDLE);
         }
-        if let Err(error) = self.show_events(desk)? {
+        if let Err(error) = self.show_events(desktop)? {
             return Ok(Err(error));
         }
         match &self.trial {
-            Some(trial) if Instant::now() >= trial.next_look => self.judge(desk),
+            Some(trial) if Instant::now() >= trial.next_look => self.judge(desktop),
             _ => Ok(Ok(())),
         }
     }
@@ -157,17 +163,17 @@ impl Follower {
     }
 
     /// Shows events up to a failure. Those after it are of the script that took over.
-    fn show_events(&mut self, desk: &mut Desk<'_>) -> Step {
+    fn show_events(&mut self, desktop: &mut Desktop<'_>) -> Step {
         while self.trial.as_ref().is_none_or(|trial| trial.failure.is_none()) {
             let Some(event) = self.events.pop_front() else { break };
             let failure = match event {
                 Event::Log(line) => {
-                    self.show_line(&line, desk);
+                    self.show_line(&line, desktop);
                     continue;
                 }
                 _ if self.trial.as_ref().is_some_and(|trial| !trial.has_started) => continue,
                 Event::Printed(text) => {
-                    desk.out.write_all(text.as_bytes())?;
+                    desktop.out.write_all(text.as_bytes())?;
                     // A board that waits for a slow link to take its output is not stuck.
                     if let Some(trial) = &mut self.trial {
                         trial.deadline = trial.deadline.max(Instant::now() + GRACE);
@@ -175,8 +181,8 @@ impl Follower {
                     continue;
                 }
                 Event::Finished(_) => {
-                    desk.out.flush()?;
-                    desk.note("the script has ended");
+                    desktop.out.flush()?;
+                    desktop.note("the script has ended");
                     self.has_finished = true;
                     None
                 }
@@ -196,7 +202,7 @@ impl Follower {
     }
 
     /// Takes in a line of `firmware/runtime/src/resident`, or shows any other.
-    fn show_line(&mut self, line: &str, desk: &mut Desk<'_>) {
+    fn show_line(&mut self, line: &str, desktop: &mut Desktop<'_>) {
         let numbers: Vec<u32> = line.split(' ').filter_map(|word| word.parse().ok()).collect();
         let is_stale = self.trial.as_ref().is_some_and(|trial| !trial.has_started);
         match (line.split(' ').next(), &numbers[..]) {
@@ -210,8 +216,8 @@ impl Follower {
                 }
             }
             (Some("puce.lost"), _) if is_stale => {}
-            (Some("puce.lost"), _) => desk.note("(output was lost here, while nobody read it)"),
-            _ => desk.note(format_args!("firmware: {line}")),
+            (Some("puce.lost"), _) => desktop.note("(output was lost here, while nobody read it)"),
+            _ => desktop.note(format_args!("firmware: {line}")),
         }
     }
 
@@ -227,7 +233,7 @@ impl Follower {
     }
 
     /// Looks at the slot of the script on trial, which has the last word on it.
-    fn judge(&mut self, desk: &mut Desk<'_>) -> Step {
+    fn judge(&mut self, desktop: &mut Desktop<'_>) -> Step {
         let entries = self.connection.device.entries()?;
         let Some(trial) = &mut self.trial else { return Ok(Ok(())) };
         let sequence = trial.sequence;
@@ -249,10 +255,10 @@ impl Follower {
         };
         // The log was written before the slot, so it holds the rest of the story by now.
         self.read_log()?;
-        self.show_events(desk)??;
+        self.show_events(desktop)??;
         let logged = self.trial.take().and_then(|trial| trial.failure);
         let Some(reason) = reason else {
-            desk.note(format_args!("script {sequence} passed its trial and stays"));
+            desktop.note(format_args!("script {sequence} passed its trial and stays"));
             return Ok(logged.map_or(Ok(()), Err));
         };
         let script = self.scripts.pop();
@@ -273,7 +279,7 @@ impl Follower {
         Ok(Err(match reason {
             Reason::Fault { .. } | Reason::Reset => Error::Faulted(cause + &verdict),
             Reason::NotLoaded | Reason::NotTrusted => {
-                let _ = desk.notes.write_all(cause.as_bytes());
+                let _ = desktop.notes.write_all(cause.as_bytes());
                 Error::refused(verdict)
             }
         }))

@@ -88,7 +88,7 @@ pub struct Flash {
 }
 
 /// What flashing uses of the machine that it runs on.
-pub struct Desk<'a> {
+pub struct Desktop<'a> {
     /// Takes what the script prints.
     pub out: &'a mut dyn Write,
     /// Takes everything else.
@@ -100,7 +100,7 @@ pub struct Desk<'a> {
     pub probes: &'a Probes,
 }
 
-impl Desk<'_> {
+impl Desktop<'_> {
     fn note(&mut self, line: impl Display) {
         // That nobody reads the notes is no reason to leave an update half done.
         let _ = writeln!(self.notes, "{line}");
@@ -126,30 +126,30 @@ trait Device {
 
 impl Flash {
     /// Flashes the script, and follows it until it ends.
-    pub fn run(&self, desk: &mut Desk<'_>) -> Result {
+    pub fn run(&self, desktop: &mut Desktop<'_>) -> Result {
         let options = &self.monitor.script;
         let key = self.key.as_deref().map(Key::read).transpose()?;
         let mut watcher = self.watch.then(|| Watcher::new(options)).transpose()?;
         // A script that does not compile is no reason to touch the board.
         let first = match &mut watcher {
-            Some(watcher) => watcher.load(desk),
+            Some(watcher) => watcher.load(desktop),
             None => Some(options.load()?),
         };
         let target = first.as_ref().map_or_else(|| options.target(), |s| Ok(s.target.clone()))?;
-        let wish = connect::Wish {
+        let needs = connect::Needs {
             key: key.as_ref().map(Key::public),
             write_if_blank: true,
             replace: self.replace_firmware,
             output: !self.detach,
         };
-        let mut follower = Follower::new(connect(&self.monitor.link, &target, &wish, desk)?);
+        let mut follower = Follower::new(connect(&self.monitor.link, &target, &needs, desktop)?);
         let mut next = first;
         let deadline = self.monitor.deadline();
-        while !desk.is_interrupted() {
+        while !desktop.is_interrupted() {
             let step = match next.take() {
-                Some(script) => follower.flash(script, key.as_ref(), desk),
+                Some(script) => follower.flash(script, key.as_ref(), desktop),
                 None if is_past(deadline) && !follower.is_on_trial() => break,
-                None => follower.step(desk),
+                None => follower.step(desktop),
             };
             let Some(watcher) = &mut watcher else {
                 step??;
@@ -159,10 +159,10 @@ impl Flash {
                 continue;
             };
             if let Err(error) = step? {
-                desk.note(error.report().trim_end());
+                desktop.note(error.report().trim_end());
             }
             if watcher.has_changed() {
-                next = watcher.load(desk);
+                next = watcher.load(desktop);
             }
         }
         Ok(())
@@ -171,15 +171,17 @@ impl Flash {
 
 impl Monitor {
     /// Follows the script that is on the board, without disturbing it.
-    pub fn run(&self, desk: &mut Desk<'_>) -> Result {
+    pub fn run(&self, desktop: &mut Desktop<'_>) -> Result {
         let script = self.known_script()?;
-        let wish = connect::Wish { key: None, write_if_blank: false, replace: false, output: true };
-        let mut follower = Follower::new(connect(&self.link, &self.script.target()?, &wish, desk)?);
-        follower.join(script, desk)?;
+        let needs =
+            connect::Needs { key: None, write_if_blank: false, replace: false, output: true };
+        let mut follower =
+            Follower::new(connect(&self.link, &self.script.target()?, &needs, desktop)?);
+        follower.join(script, desktop)?;
         let deadline = self.deadline();
-        while !desk.is_interrupted() && !is_past(deadline) {
-            if let Err(error) = follower.step(desk)? {
-                desk.note(error.report().trim_end());
+        while !desktop.is_interrupted() && !is_past(deadline) {
+            if let Err(error) = follower.step(desktop)? {
+                desktop.note(error.report().trim_end());
             }
         }
         Ok(())

@@ -12,7 +12,7 @@ use puce_base::Result;
 use puce_compiler::Loader;
 use puce_script::{Disk, Options, Script};
 
-use crate::Desk;
+use crate::Desktop;
 
 /// How long the files must stay as they are. An editor may empty one before it writes it.
 const SETTLE: Duration = Duration::from_millis(50);
@@ -33,11 +33,11 @@ impl<'a> Watcher<'a> {
     }
 
     /// Compiles the script, or says why it does not compile.
-    pub fn load(&mut self, desk: &mut Desk<'_>) -> Option<Script> {
+    pub fn load(&mut self, desktop: &mut Desktop<'_>) -> Option<Script> {
         // Stamps are taken first, so that a save during the compilation is seen after it.
         self.add_imports();
         let loaded = self.options.load().inspect_err(|error| {
-            desk.note(format_args!(
+            desktop.note(format_args!(
                 "{}the board keeps its script; waiting for a save",
                 error.report()
             ));

@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use clap::{CommandFactory, FromArgMatches};
-use puce_flashing::{Desk, Flash, Monitor, Probes};
+use puce_flashing::{Desktop, Flash, Monitor, Probes};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -62,10 +62,10 @@ impl Running {
         let mut theirs = (out.clone(), notes.clone(), interrupt.clone());
         let thread = thread::spawn(move || {
             let (out, notes, interrupt) = &mut theirs;
-            let desk = &mut Desk { out, notes, interrupt, probes: &probes() };
+            let desktop = &mut Desktop { out, notes, interrupt, probes: &probes() };
             let ended = match command {
-                Command::Flash(flash) => flash.run(desk),
-                Command::Monitor(monitor) => monitor.run(desk),
+                Command::Flash(flash) => flash.run(desktop),
+                Command::Monitor(monitor) => monitor.run(desktop),
             };
             ended.err().map_or(0, |error| {
                 notes.write_all(error.report().as_bytes()).unwrap();
