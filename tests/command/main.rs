@@ -6,6 +6,7 @@ mod firmware;
 mod images;
 mod projects;
 mod running;
+mod tutorial;
 
 use std::path::PathBuf;
 use std::process::{Command, Output};

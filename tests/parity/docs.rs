@@ -1,5 +1,6 @@
 //! Every `puce` block in the README and the manual is a whole script that does what its comments
 //! say. One that has no `// out:` line may print anything, and its `test` blocks must pass.
+//! The tutorial has a test of its own, which also types its commands.
 
 use std::io::{Write, sink};
 use std::process::Command;
@@ -21,7 +22,7 @@ fn examples() -> Vec<Case> {
     let paths = entries.map(|entry| entry.unwrap().path());
     let pages = paths.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
     let mut examples = Vec::new();
-    for page in pages {
+    for page in pages.filter(|page| !page.ends_with("tutorial.md")) {
         let text = std::fs::read_to_string(&page).unwrap();
         let mut lines = text.lines().zip(1..);
         while let Some((_, number)) = lines.find(|(line, _)| line.trim() == "```puce") {
