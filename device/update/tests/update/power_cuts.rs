@@ -203,5 +203,5 @@ fn a_board_comes_back_from_every_cut_with_the_old_script_or_the_new() {
         cuts += cut_everywhere(Nor::<32>::blank().with_error_correction(), sequence);
     }
     println!("{cuts} cuts");
-    assert!(cuts > 110_000, "docs/updates.md promises more than {cuts} cuts");
+    assert!(cuts > 110_000, "only {cuts} cuts were tried");
 }

@@ -80,7 +80,7 @@ fn a_setting_is_old_or_new_after_any_two_cuts() {
         + cut_twice(Nor::<8>::blank().with_error_correction(), 3, 27)
         + cut_twice(Nor::<32>::blank().with_error_correction(), 4, 10);
     println!("{cuts} cuts");
-    assert!(cuts > 70_000, "docs/updates.md promises more than {cuts} cuts");
+    assert!(cuts > 70_000, "only {cuts} cuts were tried");
 }
 
 #[test]
@@ -184,7 +184,7 @@ fn a_full_store_loses_nothing_in_a_cut() {
         + cut_twice_when_full(Nor::<4>::blank().with_error_correction(), 3)
         + cut_twice_when_full(Nor::<32>::blank().with_error_correction(), 4);
     println!("{cuts} cuts");
-    assert!(cuts > 5_000, "docs/updates.md promises more than {cuts} cuts");
+    assert!(cuts > 5_000, "only {cuts} cuts were tried");
 }
 
 #[test]
