@@ -1,16 +1,19 @@
 //! `puce boards`.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use puce_base::{Result, output};
-use puce_boards::{BOARDS, Board};
+use puce_boards::Board;
+use puce_script::Target;
 
 /// List the stock boards with their pins, buses and limits
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  puce boards\n  puce boards microbit")]
+#[command(
+    after_help = "Examples:\n  puce boards\n  puce boards microbit\n  puce boards my-board/board.toml"
+)]
 pub struct Args {
-    /// Show this board alone, with the functions that its firmware provides
-    #[arg(value_parser = Board::named)]
+    /// Show one board and its functions: a stock board, or the path of a board.toml
+    #[arg(value_parser = puce_script::board_parser())]
     board: Option<&'static Board>,
 }
 
@@ -19,27 +22,11 @@ impl Args {
         let mut out = output();
         match self.board {
             Some(board) => {
-                describe(board, &mut out)?;
-                out.write_all(board.interface.as_bytes())?;
+                let interface = Target::new(Some(board), None)?.interface;
+                write!(out, "{board}\n{interface}")?;
             }
-            None => BOARDS.iter().try_for_each(|board| describe(board, &mut out))?,
+            None => Board::stock().iter().try_for_each(|board| writeln!(out, "{board}"))?,
         }
         Ok(())
     }
-}
-
-fn describe(board: &Board, out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "{}: {}", board.name, board.summary)?;
-    let (ram, flash) = (board.script_ram / 1024, board.script_flash / 1024);
-    writeln!(out, "  a script has {ram} KiB of RAM and {flash} KiB of flash")?;
-    for line in board.peripherals {
-        writeln!(out, "  {line}")?;
-    }
-    if board.machine.is_some() {
-        writeln!(out, "  emulated: puce run --qemu {}", board.name)?;
-    }
-    if let Some(chip) = board.chip {
-        writeln!(out, "  flashed as {chip}: puce flash --board {}", board.name)?;
-    }
-    writeln!(out)
 }

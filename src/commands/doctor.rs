@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::process::Command;
 
 use puce_base::{Error, Result, output, tools};
-use puce_boards::BOARDS;
+use puce_boards::Board;
 
 /// Check for QEMU, Rust targets, a C compiler and debug probes
 #[derive(clap::Args)]
@@ -19,7 +19,7 @@ impl Args {
     pub fn run(self) -> Result {
         let mut machines = BTreeMap::<_, (Vec<_>, _)>::new();
         let mut targets = BTreeMap::<_, Vec<_>>::new();
-        for board in BOARDS {
+        for board in Board::stock() {
             targets.entry(board.target).or_default().push(board.name);
             if let Some(machine) = &board.machine {
                 machines.entry(machine.program).or_insert((vec![], machine)).0.push(board.name);

@@ -17,10 +17,11 @@ mod run;
 mod test;
 mod walk;
 
+use std::error::Error as _;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use puce_base::Result;
+use puce_base::{Error, Result};
 
 /// Statically typed scripts for microcontrollers.
 #[derive(Parser)]
@@ -83,11 +84,16 @@ impl Command {
 
 /// Runs the command that this process was given.
 pub fn main() -> ExitCode {
-    match CommandLine::parse().command.run() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            error.show();
-            ExitCode::from(error.exit_status())
-        }
+    let fail = |error: &Error| {
+        error.show();
+        ExitCode::from(error.exit_status())
+    };
+    match CommandLine::try_parse() {
+        Ok(line) => line.command.run().map_or_else(|error| fail(&error), |()| ExitCode::SUCCESS),
+        Err(wrong) => match wrong.source().and_then(|cause| cause.downcast_ref()) {
+            // A mistake in a board's description is no mistake in the command line.
+            Some(error @ Error::Refused { .. }) => fail(error),
+            _ => wrong.exit(),
+        },
     }
 }

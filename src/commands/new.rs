@@ -17,7 +17,7 @@ pub struct Args {
     /// The folder to create
     name: PathBuf,
     /// The board that the project is for; see `puce boards`
-    #[arg(long, value_parser = Board::named, default_value = "mps2-an386")]
+    #[arg(long, value_parser = puce_script::board_parser(), default_value = "mps2-an386")]
     board: &'static Board,
     /// Also make a Rust firmware crate, which gives the script a function of its own
     #[arg(long)]
@@ -108,7 +108,7 @@ fn write_firmware(folder: &Path, board: &Board) -> Result {
         let Some(name) = path.strip_prefix(&own) else { continue };
         let text = str::from_utf8(bytes).context(path)?;
         match name {
-            "interface.puce" => {}
+            "interface.puce" | puce_boards::FILE_NAME => {}
             "Cargo.toml" => write(&folder.join(name), manifest(text)?)?,
             "src/main.rs" => write(&folder.join(name), with_own_function(text)?)?,
             _ => write(&folder.join(name), text)?,

@@ -26,7 +26,7 @@ pub struct Args {
     #[command(flatten)]
     script: puce_script::Options,
     /// Run on this board's firmware under QEMU [default: the board in puce.toml]
-    #[arg(long, value_name = "BOARD", value_parser = Board::named)]
+    #[arg(long, value_name = "BOARD", value_parser = puce_script::board_parser())]
     qemu: Option<Option<&'static Board>>,
     /// Run on the simulator as x86-64 machine code, which `cc` assembles
     #[arg(long, conflicts_with_all = ["qemu", "profile"])]

@@ -34,7 +34,7 @@ pub struct Args {
     filter: Option<String>,
     /// Run on this board's firmware under QEMU, ignoring tests that use `sim` [default: the board in
     /// puce.toml]
-    #[arg(long, value_name = "BOARD", value_parser = Board::named)]
+    #[arg(long, value_name = "BOARD", value_parser = puce_script::board_parser())]
     qemu: Option<Option<&'static Board>>,
     /// Run as x86-64 machine code, which `cc` assembles
     #[arg(long, conflicts_with = "qemu")]

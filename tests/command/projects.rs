@@ -22,7 +22,7 @@ fn a_new_project_needs_no_arguments() {
 #[test]
 fn a_new_firmware_stands_on_its_own() {
     let folder = Folder::new();
-    for board in puce_boards::BOARDS.iter().map(|board| board.name) {
+    for board in puce_boards::Board::stock().iter().map(|board| board.name) {
         folder.puce(&format!("new {board} --board {board} --with-firmware")).says(0, &[]);
         let main = folder.read(&format!("{board}/firmware/src/main.rs"));
         assert!(String::from_utf8(main).unwrap().contains("fn count_ones"), "{board}");

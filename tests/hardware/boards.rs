@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use object::{Object, ObjectSection, SectionFlags};
 use puce_base::run::Request;
-use puce_boards::{BOARDS, Board};
+use puce_boards::Board;
 use puce_firmware::events::Event;
 use puce_firmware::interface::Interface;
 use puce_firmware::qemu::{self, Emulator};
@@ -219,12 +219,13 @@ fn a_driver_on_the_mps2_reads_a_tmp105_and_writes_an_eeprom() {
 /// It also builds the boards that nothing emulates.
 #[test]
 fn each_stock_interface_is_fresh_and_takes_no_flash() {
-    for board in BOARDS {
+    for board in Board::stock() {
         let elf = stock::firmware(board).unwrap();
         let built = Interface::read(&elf).unwrap();
         let remedy =
             format!("puce interface {elf:?} > firmware/boards/{}/interface.puce", board.name);
-        assert_eq!(built.text.trim_end(), board.interface.trim_end(), "run {remedy}");
+        let carried = Target::stock(Some(board)).interface;
+        assert_eq!(built.text.trim_end(), carried.trim_end(), "run {remedy}");
         assert_eq!(built.ram, Some(board.script_ram), "{}", board.name);
 
         let bytes = fs::read(&elf).unwrap();

@@ -41,11 +41,23 @@ impl Wiring {
         spi: BUSES as u8,
     };
 
-    /// The mask with these pins' bits set.
-    pub const fn mask(pins: &[u8]) -> u64 {
-        match pins {
-            [] => 0,
-            [pin, rest @ ..] => 1 << *pin | Self::mask(rest),
-        }
+    /// The pins that scripts may use, in rising order.
+    pub fn pin_numbers(&self) -> impl Iterator<Item = u8> {
+        set_bits(self.pins)
     }
+
+    /// The pins whose edges can be waited for, in rising order.
+    pub fn edge_numbers(&self) -> impl Iterator<Item = u8> {
+        set_bits(self.edges)
+    }
+
+    /// Each module whose devices are numbered from 0, with how many it has.
+    pub fn counts(&self) -> [(&'static str, u8); 5] {
+        let Self { adc, pwm, uart, i2c, spi, .. } = *self;
+        [("adc", adc), ("pwm", pwm), ("uart", uart), ("i2c", i2c), ("spi", spi)]
+    }
+}
+
+fn set_bits(mask: u64) -> impl Iterator<Item = u8> {
+    (0..PINS as u8).filter(move |pin| mask >> pin & 1 == 1)
 }

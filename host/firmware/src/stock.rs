@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use puce_base::{Context, Error, Result, files, note, tools};
-use puce_boards::Board;
+use puce_boards::{Board, Origin};
 use walkdir::WalkDir;
 
 /// The files of `device/`, `firmware/` and `vm/`, and what they inherit, by their paths in the repository.
@@ -25,6 +25,11 @@ pub fn firmware(board: &Board) -> Result<PathBuf> {
 
 /// As [`firmware`]; with a public key, the firmware runs only scripts signed by it.
 pub fn firmware_trusting(board: &Board, key: Option<[u8; 32]>) -> Result<PathBuf> {
+    if let Origin::Own { file, .. } = &board.origin {
+        return Err(Error::refused(format!("{} names no firmware", file.display())).with_remedy(
+            "set its `firmware` to an ELF file or a crate's folder, or give --firmware",
+        ));
+    }
     let cache = cache()?;
     let mut hasher = DefaultHasher::new();
     (SOURCES, key).hash(&mut hasher);

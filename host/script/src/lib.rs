@@ -18,7 +18,7 @@ use puce_vm::{Image, LoadError, signature_hash};
 
 pub use debug::{DebugInfo, explain};
 pub use entry::{Entry, time};
-pub use options::{MessageFormat, Options, colour};
+pub use options::{MessageFormat, Options, board_parser, colour};
 pub use source::{Disk, Source};
 pub use target::Target;
 
@@ -105,8 +105,8 @@ impl Script {
             let message = format!("the script needs {ram} bytes of RAM, but {name} has {limit}");
             return Err(Error::refused(message));
         }
-        let stock = self.target.board.filter(|_| self.target.firmware.is_none());
-        if let Some(limit) = stock.map(|b| b.script_flash).filter(|&limit| size > limit as usize) {
+        let flash = self.target.described().map(|board| board.script_flash);
+        if let Some(limit) = flash.filter(|&limit| size > limit as usize) {
             let message = format!("the image has {size} bytes, but {name} has room for {limit}");
             return Err(Error::refused(message).with_remedy("-Os makes a smaller image"));
         }

@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use clap::builder::{OsStringValueParser, TypedValueParser};
 use puce_base::{Error, Result, files};
 use puce_boards::Board;
 use puce_compiler::diagnostic::{Diagnostic, render_all};
@@ -18,8 +19,9 @@ use crate::{Script, Source, Target};
 pub struct Options {
     /// A source (.puce or .algo) or an image (.pbc) [default: the script in puce.toml]
     pub file: Option<PathBuf>,
-    /// The board whose functions and RAM the script has; see `puce boards`
-    #[arg(long, value_parser = Board::named)]
+    /// The board whose functions and RAM the script has: a name from `puce boards`, or the path of
+    /// a board.toml
+    #[arg(long, value_parser = board_parser())]
     pub board: Option<&'static Board>,
     /// Your own firmware: its ELF file, its crate's folder, or its interface as text
     #[arg(long, value_name = "FW.elf")]
@@ -43,6 +45,11 @@ pub enum MessageFormat {
     Human,
     /// One JSON object on each line
     Json,
+}
+
+/// Reads an argument that is a stock board's name, or the path of a description.
+pub fn board_parser() -> impl TypedValueParser<Value = &'static Board> {
+    OsStringValueParser::new().try_map(|choice| Board::find(choice.as_ref(), Path::new("")))
 }
 
 fn level(text: &str) -> Result<Level, &'static str> {
@@ -71,7 +78,7 @@ impl Options {
     /// What the script is compiled for.
     pub fn target(&self) -> Result<Target> {
         let mut project = self.project()?;
-        if self.board.zip(project.board).is_some_and(|(asked, usual)| asked.name != usual.name) {
+        if self.board.zip(project.board).is_some_and(|(asked, usual)| asked != usual) {
             // The project's firmware is for the project's board.
             project.firmware = None;
         }
@@ -81,7 +88,7 @@ impl Options {
 
     /// The board that `--qemu` means, with or without a name after it.
     pub fn emulated(&self, named: Option<&'static Board>) -> Result<&'static Board> {
-        if named.zip(self.board).is_some_and(|(a, b)| a.name != b.name) {
+        if named.zip(self.board).is_some_and(|(a, b)| a != b) {
             return Err(Error::Usage("--qemu and --board name different boards".into()));
         }
         let board = named.or(self.board).or(self.project()?.board).ok_or_else(|| {

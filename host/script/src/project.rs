@@ -15,10 +15,13 @@ pub const FILE_NAME: &str = "puce.toml";
 pub struct Project {
     /// The script that commands take when they are given none.
     pub script: Option<PathBuf>,
+    /// The board as the file gives it: a name or a path.
+    #[serde(rename = "board")]
+    board_choice: Option<PathBuf>,
     /// The board that it is for.
-    #[serde(default, deserialize_with = "board")]
+    #[serde(skip)]
     pub board: Option<&'static Board>,
-    /// A firmware other than the board's stock one, as `--firmware` takes it.
+    /// A firmware other than the board's, as `--firmware` takes it.
     pub firmware: Option<PathBuf>,
     /// Whether `puce run` emulates the board without being given `--qemu`.
     #[serde(default)]
@@ -44,10 +47,8 @@ impl Project {
         for path in [&mut project.script, &mut project.firmware].into_iter().flatten() {
             *path = folder.join(&path);
         }
+        let board = project.board_choice.as_ref().map(|choice| Board::find(choice, &folder));
+        project.board = board.transpose().context(format_args!("{}: `board`", file.display()))?;
         Ok(project)
     }
-}
-
-fn board<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<&'static Board>, D::Error> {
-    Board::named(&String::deserialize(input)?).map(Some).map_err(serde::de::Error::custom)
 }

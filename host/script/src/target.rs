@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use puce_base::{Error, Result};
-use puce_boards::Board;
+use puce_boards::{Board, Origin, Wiring};
 use puce_compiler::{Options, no_imports};
 use puce_firmware::interface::Interface;
 use puce_firmware::stock;
@@ -25,14 +25,27 @@ pub struct Target {
 }
 
 impl Target {
-    /// A stock board or the simulator.
+    /// A stock board or the simulator. A board that has no firmware gets the simulator's functions.
     pub fn stock(board: Option<&'static Board>) -> Self {
-        let interface = board.map_or_else(Simulator::interface, |board| board.interface.into());
+        let interface = match board.map(|board| &board.origin) {
+            Some(&Origin::Stock { interface }) => interface.into(),
+            Some(Origin::Own { .. }) | None => Simulator::interface(),
+        };
         Self { board, firmware: None, interface, ram: board.map(|board| board.script_ram) }
     }
 
-    /// The target with this board and firmware. A firmware that is a crate's folder is built.
+    /// The target with this board and firmware, or else with the firmware that the board's
+    /// description names. A firmware that is a crate's folder is built.
     pub fn new(board: Option<&'static Board>, firmware: Option<&Path>) -> Result<Self> {
+        if firmware.is_none()
+            && let Some(Origin::Own { file, firmware: Some(own) }) = board.map(|it| &it.origin)
+        {
+            let mut target = Self::new(board, Some(own));
+            if let Err(Error::Refused { message, .. }) = &mut target {
+                *message = format!("{}: `firmware`: {message}", file.display());
+            }
+            return target;
+        }
         let firmware = match (firmware, board) {
             (None, _) => return Ok(Self::stock(board)),
             (Some(file), _) if !file.is_dir() => file.to_owned(),
@@ -55,11 +68,21 @@ impl Target {
         Self::new(project.board, project.firmware.as_deref())
     }
 
+    /// The board, if its description holds. A stock board's holds only for its stock firmware.
+    pub fn described(&self) -> Option<&'static Board> {
+        self.board.filter(|board| self.firmware.is_none() || !board.is_stock())
+    }
+
+    /// The devices that it has, or all of the simulator's if nothing describes them.
+    pub fn wiring(&self) -> &'static Wiring {
+        self.described().map_or(&Wiring::ALL, |board| &board.wiring)
+    }
+
     /// What messages call it.
     pub fn name(&self) -> String {
-        match (self.firmware.as_deref().and_then(Path::file_name), self.board) {
-            (Some(file), _) => file.display().to_string(),
-            (None, Some(board)) => board.name.into(),
+        match (self.described(), self.firmware.as_deref().and_then(Path::file_name)) {
+            (Some(board), _) => board.name.into(),
+            (None, Some(file)) => file.display().to_string(),
             (None, None) => "the simulator".into(),
         }
     }
