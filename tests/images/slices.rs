@@ -194,10 +194,10 @@ fn a_firmware_can_refuse_an_image_over_its_limit() {
         let ram = &mut vec![0; 4096];
         Vm::load_bounded(image, ram, Board::FUNCTIONS, limit).map(|_| ())
     };
-    let (short, long) = (straight(&[Swap], 193), straight(&[Swap], 1000));
+    let (short, long) = (straight(&[Swap], 377), straight(&[Swap], 1000));
     assert_eq!(load(&short, OVERRUN), Ok(()));
-    assert_eq!(load(&long, OVERRUN), Err(LoadError::Overrun(30_175)));
-    assert_eq!(load(&long, 30_175), Ok(()));
+    assert_eq!(load(&long, OVERRUN), Err(LoadError::Overrun(25_575)));
+    assert_eq!(load(&long, 25_575), Ok(()));
 }
 
 #[test]
@@ -206,7 +206,7 @@ fn a_short_jump_past_a_call_does_not_hide_a_long_stretch() {
     for _ in 0..100 {
         image.step(Jump(Reach::Ahead), 2).step(Call(puce_vm::isa::Source::U8), 0);
     }
-    assert_eq!(overrun(&image.step(Return, 0).bytes()), OVERRUN + (401 - 200) * 25);
+    assert_eq!(overrun(&image.step(Return, 0).bytes()), OVERRUN + (401 - 384) * 25);
 }
 
 #[test]

@@ -102,7 +102,7 @@ impl Verifier<'_> {
             }
             let shape = *SHAPES.get(usize::from(*opcode)).ok_or(Rule::Opcode)?;
             depth = after(depth, shape.stack_effect())?;
-            let (mut jump, mut cases, mut call) = (None, 0, (0, 0));
+            let (mut jump, mut cases) = (None, 0);
             for operand in shape.operands() {
                 let mut value = u32::from(*code.split_off_first().ok_or(Rule::PastEnd)?);
                 if operand.bytes() > 1 {
@@ -121,14 +121,19 @@ impl Verifier<'_> {
                     }
                     Operand::Ahead | Operand::Back | Operand::Far => jump = operand.distance(value),
                     Operand::Cases => cases = value as usize,
-                    Operand::Function | Operand::FarFunction => call = self.callee(value)?,
-                    Operand::Import => call = (self.import)(value as usize).ok_or(Rule::Callee)?,
-                    Operand::Service => call = service(value)?,
+                    Operand::Function | Operand::FarFunction => {
+                        depth = after(depth, self.callee(value)?)?;
+                    }
+                    Operand::Import => {
+                        depth = after(depth, (self.import)(value as usize).ok_or(Rule::Callee)?)?;
+                    }
+                    Operand::Service => depth = after(depth, service(value)?)?,
                     // The last argument lies beneath the function's index.
-                    Operand::Arity => call = ((value as usize & 0xFF) + 1, value as usize >> 8),
+                    Operand::Arity => {
+                        depth = after(depth, ((value as usize & 0xFF) + 1, value as usize >> 8))?;
+                    }
                 }
             }
-            depth = after(depth, call)?;
             let mut table = code.split_off(..2 * cases).ok_or(Rule::PastEnd)?;
             // Each distance in turn: the operand's, or the table's.
             while let Some(distance) = jump.take().or_else(|| next_case(&mut table)) {

@@ -56,7 +56,7 @@ impl Writer {
     fn jump_back(&mut self, target: usize) {
         let distance = self.end.wrapping_sub(target) as u32;
         self.update_stack();
-        emit!(self, "sub r11d, {distance}", "jg .L{target}");
+        emit!(self, "sub r11d, {distance}", "jns .L{target}");
         self.leave(target, Exit::OUT_OF_FUEL);
     }
 
@@ -65,14 +65,14 @@ impl Writer {
     fn pay_for_code(&mut self) {
         let end = self.end;
         emit!(self, "add r11d, [rdi+{SETTLED}]", "add edx, r12d", "mov [rdi+{SETTLED}], edx");
-        emit!(self, "lea edx, [r12+{end}]", "sub r11d, edx", "test r11d, r11d");
+        emit!(self, "lea edx, [r12+{end}]", "sub r11d, edx");
     }
 
     fn go_to(&mut self, target: usize) {
         self.update_stack();
         emit!(self, "mov edx, {target}");
         self.pay_for_code();
-        emit!(self, "jg .L{target}");
+        emit!(self, "jns .L{target}");
         self.leave(target, Exit::OUT_OF_FUEL);
     }
 
@@ -81,7 +81,7 @@ impl Writer {
         let out_of_fuel = Exit::OUT_OF_FUEL.0;
         emit!(self, "mov edx, ecx");
         self.pay_for_code();
-        emit!(self, "mov edx, {out_of_fuel}", "jle .Lexit");
+        emit!(self, "mov edx, {out_of_fuel}", "js .Lexit");
         self.jump_to_offset();
     }
 

@@ -157,7 +157,7 @@ impl Writer {
         self.end = instruction.end;
         if let price @ 1.. = price_of(instruction) {
             let exit = self.exit(offset, Exit::OUT_OF_FUEL);
-            emit!(self, "test r11d, r11d", "jle {exit}", "sub r11d, {price}");
+            emit!(self, "test r11d, r11d", "js {exit}", "sub r11d, {price}");
         }
         for &(step, [first, second]) in &instruction.steps {
             match step {

@@ -1,7 +1,7 @@
 //! Cuts long code into stretches, so that no slice runs far without paying for what it has passed.
 //!
-//! A stretch has at most [`MAX_STRETCH`] bytes, and can only be left by a step that settles. So a cut
-//! is such a step, at a place that no short jump crosses.
+//! A stretch has at most [`MAX_STRETCH`] bytes, and the next is only reached through a step that
+//! settles. So a cut is such a step, at a place that no short jump ahead crosses.
 
 use super::Level;
 use super::code::{Action, Arg, Item, Labels};
@@ -20,7 +20,7 @@ struct Gap {
     passed: u32,
     /// The cells on the stack.
     depth: isize,
-    /// The short jumps that cross it, and how many of those lead back.
+    /// The short jumps ahead that cross it, and those back.
     jumps: i32,
     loops: i32,
     /// Whether the instruction before it settles, or never leads here.
@@ -37,8 +37,8 @@ pub fn cut(items: &mut Vec<Item<Chosen>>, labels: &mut Labels, level: Level) -> 
         return false;
     }
     let is_crossing = |&(from, to): &(usize, usize)| {
-        let next = cuts.partition_point(|&cut| cut <= from.min(to));
-        cuts.get(next).is_some_and(|&cut| cut <= from.max(to))
+        let next = cuts.partition_point(|&cut| cut <= from);
+        cuts.get(next).is_some_and(|&cut| cut <= to)
     };
     let mut crossing = jumps.into_iter().filter(is_crossing).peekable();
     let mut cuts = cuts.iter().copied().peekable();
@@ -83,8 +83,7 @@ fn gaps(items: &[Item<Chosen>], jumps: &[(usize, usize)]) -> Vec<Gap> {
     let mut gaps = vec![Gap::default(); items.len() + 1];
     for &(from, to) in jumps {
         for (at, change) in [(from.min(to) + 1, 1), (from.max(to) + 1, -1)] {
-            gaps[at].jumps += change;
-            gaps[at].loops += if to < from { change } else { 0 };
+            *if from < to { &mut gaps[at].jumps } else { &mut gaps[at].loops } += change;
         }
     }
     for (at, item) in items.iter().enumerate() {

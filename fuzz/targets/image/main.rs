@@ -54,7 +54,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let vm = Vm::load(&image, &mut ram, FUNCTIONS).expect("it loaded before");
     drive(vm, &body, |vm, board, fuel| {
         // Each instruction is at least one byte, and so at least one of work.
-        let mut allowed = fuel * WORK_PER_FUEL + overrun * WORK_PER_FUEL / INSTRUCTIONS_PER_FUEL;
+        // A desktop also keeps what jumps back have paid ahead.
+        let overrun = overrun * WORK_PER_FUEL / INSTRUCTIONS_PER_FUEL + body.code.len() as u32;
+        let mut allowed = fuel * WORK_PER_FUEL + overrun;
         let mut engine = |machine: &mut Machine| loop {
             assert!(starts[machine.next_offset() as usize]);
             allowed = allowed.checked_sub(1).expect("a slice is bounded by its fuel");

@@ -28,7 +28,7 @@ pub const WORK_PER_FUEL: u32 = 8;
 pub const MAX_FUEL: u32 = 250_000_000;
 
 /// The most bytes of code that the compiler leaves between two steps that settle.
-pub const MAX_STRETCH: u32 = 200;
+pub const MAX_STRETCH: u32 = 384;
 
 /// The work that pays for this many processor instructions.
 const fn work(instructions: u32) -> i32 {

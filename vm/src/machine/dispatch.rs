@@ -87,7 +87,7 @@ impl Cpu<'_> {
     #[inline(always)]
     fn pay_ahead(&mut self, price: i32) -> Result<(), Stop> {
         if price > 0 {
-            if self.r.work <= 0 {
+            if self.r.work < 0 {
                 core::hint::cold_path();
                 self.r.ip = self.r.ip.wrapping_sub(1);
                 return Err(Stop::OutOfFuel);

@@ -1,6 +1,6 @@
 //! The only way to a [`Machine`]: linking and verifying an image in the lent RAM.
 
-use super::{Attempt, Bounds, Link, Machine, Record, Registers, widen};
+use super::{Attempt, Bounds, Link, Machine, NO_WORK, Record, Registers, widen};
 use crate::image::{Body, FunctionRow, ImportRow};
 use crate::layout::Layout;
 use crate::verify::{most_scratch, verify};
@@ -61,7 +61,7 @@ impl Machine {
         let functions = FunctionRow::table(body.functions);
         let (fp, sp, rp) = (null_mut(), null_mut(), null_mut());
         Ok(Self {
-            registers: Registers { ip: null(), fp, sp, rp, settled: 0, top: 0, work: 0 },
+            registers: Registers { ip: null(), fp, sp, rp, settled: 0, top: 0, work: NO_WORK },
             bounds: Bounds {
                 data: data.cast(),
                 fence: (data_cells as u32 - 1) * 4,

@@ -30,6 +30,9 @@ pub(crate) use record::Record;
 use crate::FaultKind;
 use crate::image::FunctionRow;
 
+/// What [`Registers::work`] holds when nothing is left and nothing is owed.
+pub(crate) const NO_WORK: i32 = -1;
+
 /// The state that the interpreter keeps in the processor's registers.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
@@ -46,7 +49,7 @@ pub struct Registers {
     pub settled: u32,
     /// The top of the operand stack.
     pub top: u32,
-    /// The [work](crate::fuel) left. A slice ends at the first check that finds none.
+    /// The [work](crate::fuel) left, less one: a slice ends at the first check that finds it negative.
     pub work: i32,
 }
 
@@ -166,13 +169,12 @@ impl Machine {
         *work = work.wrapping_sub(settled.wrapping_sub(from).cast_signed());
     }
 
-    /// Jumps back pay ahead of time. Forgets all that they have paid beyond `bytes` of code.
+    /// Forgets what jumps back have paid for code that is yet to be passed again.
     #[inline(always)]
-    pub(crate) fn limit_credit(&mut self, bytes: u32) {
+    pub(crate) fn forfeit_credit(&mut self) {
         let Registers { ip, settled, .. } = &mut self.registers;
-        let furthest = (ip.addr() as u32).wrapping_add(bytes);
-        if settled.wrapping_sub(furthest).cast_signed() > 0 {
-            *settled = furthest;
+        if settled.wrapping_sub(ip.addr() as u32).cast_signed() > 0 {
+            *settled = ip.addr() as u32;
         }
     }
 

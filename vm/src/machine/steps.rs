@@ -102,7 +102,7 @@ impl<'m> Cpu<'m> {
     #[inline(always)]
     fn charge(&mut self, work: u32, pin: fn(&mut Self)) -> Result<(), Stop> {
         self.r.work = self.r.work.wrapping_sub_unsigned(work);
-        if self.r.work <= 0 {
+        if self.r.work < 0 {
             cold_path();
             pin(self);
             return Err(Stop::OutOfFuel);

@@ -17,9 +17,9 @@ mod turn;
 
 pub(crate) use turn::Turn;
 
-use crate::fuel::{Chore, MAX_FUEL, MAX_STRETCH, WORK_PER_FUEL};
+use crate::fuel::{Chore, MAX_FUEL, WORK_PER_FUEL};
 use crate::image::{ExportRow, HandlerRow, Image};
-use crate::machine::{Link, Machine, Stop};
+use crate::machine::{Link, Machine, NO_WORK, Stop};
 use crate::{FaultKind, Host, LoadError, StartError, Status, stay_small};
 use switching::{Round, Search};
 use turn::State;
@@ -167,7 +167,7 @@ impl<'a> Scheduler<'a> {
         }
         // What the last slice overdrew is owed, so that the size of slices changes no count.
         let work = self.machine.work();
-        *work = (*work).min(0) + (fuel.min(MAX_FUEL) * WORK_PER_FUEL).cast_signed();
+        *work = (*work).min(NO_WORK) + (fuel.min(MAX_FUEL) * WORK_PER_FUEL).cast_signed();
         // SAFETY: the caller's.
         let status = unsafe { self.schedule(host, engine) };
         self.is_entered = false;
@@ -183,23 +183,31 @@ impl<'a> Scheduler<'a> {
         mut engine: impl FnMut(&mut Machine) -> Stop,
     ) -> Status {
         loop {
-            if *self.machine.work() <= 0 && !self.may_overdraw() {
+            if *self.machine.work() < 0 && !self.may_overdraw() {
                 return self.pause();
+            }
+            if self.phase == Phase::Running {
+                self.round = Round::Due;
+                self.machine.lend(host);
+                let stop = engine(&mut self.machine);
+                self.stopped(stop);
+                if *self.machine.work() < 0 {
+                    continue;
+                }
             }
             // SAFETY: Phase, for each; and the caller's.
             unsafe {
                 match self.phase {
-                    Phase::Running => {
-                        self.round = Round::Due;
-                        self.machine.lend(host);
-                        let stop = engine(&mut self.machine);
-                        self.stopped(stop);
-                    }
+                    Phase::Running => {}
                     Phase::Serving => self.serve(host),
                     Phase::Calling => self.leave_call(host),
                     Phase::Unwinding => self.unwind(host),
-                    Phase::Ending => self.finish(),
-                    Phase::Between if self.living == 0 => return self.rest(Status::Finished),
+                    Phase::Ending => {
+                        self.finish();
+                        if self.living == 0 {
+                            return self.rest(Status::Finished);
+                        }
+                    }
                     Phase::Between => {
                         if let Some(status) = self.next_task(host) {
                             return self.rest(status);
@@ -227,13 +235,17 @@ impl<'a> Scheduler<'a> {
     /// Ends a slice that has no work left.
     #[cold]
     fn pause(&mut self) -> Status {
-        self.machine.limit_credit(MAX_STRETCH);
+        // Credit would lengthen the next slice. A desktop keeps it, since the simulator's clock
+        // needs the same count of fuel however that is sliced.
+        if cfg!(target_os = "none") {
+            self.machine.forfeit_credit();
+        }
         if self.round == Round::Begun && self.most_urgent.is_some() {
             self.round = Round::Interrupted;
         }
         match self.phase {
             Phase::Faulted => Status::Faulted(self.fault),
-            Phase::Between if self.living == 0 => self.rest(Status::Finished),
+            Phase::Between if self.living == 0 => Status::Finished,
             _ => Status::OutOfFuel,
         }
     }
@@ -241,7 +253,7 @@ impl<'a> Scheduler<'a> {
     /// Ends a slice that has nothing left to do, and so owes nothing.
     #[inline(always)]
     fn rest(&mut self, status: Status) -> Status {
-        (*self.machine.work(), self.round) = (0, Round::Due);
+        (*self.machine.work(), self.round) = (NO_WORK, Round::Due);
         status
     }
 
@@ -260,7 +272,7 @@ impl<'a> Scheduler<'a> {
     fn give_way(&mut self, is_asked: bool) {
         if is_asked {
             let work = self.machine.work();
-            *work = (*work).min(0);
+            *work = (*work).min(NO_WORK);
         }
     }
 }

@@ -33,24 +33,22 @@ impl Scheduler<'_> {
         self.charge(Chore::STOP);
         // SAFETY: the caller's.
         unsafe {
-            // This is half of most task switches, and so is worth a copy of its own.
-            if self.detail == Service::Sleep as u8 {
-                self.carry_out(host, Service::Sleep);
-            } else {
-                self.serve_any(host);
+            // These are common enough to be worth copies of their own.
+            match Service::from_number(self.detail.into()) {
+                Some(Service::Sleep) => self.carry_out(host, Service::Sleep),
+                Some(Service::Equal) => self.carry_out(host, Service::Equal),
+                Some(service) => self.serve_any(host, service),
+                None => self.raise(FaultKind::Failed, [0; 2]),
             }
         }
     }
 
     /// # Safety
-    /// The phase is [`Phase::Serving`].
+    /// As for [`Self::carry_out`].
     #[inline(never)]
-    unsafe fn serve_any(&mut self, host: &mut dyn Host) {
-        match Service::from_number(self.detail.into()) {
-            // SAFETY: the caller's.
-            Some(service) => unsafe { self.carry_out(host, service) },
-            None => self.raise(FaultKind::Failed, [0; 2]),
-        }
+    unsafe fn serve_any(&mut self, host: &mut dyn Host, service: Service) {
+        // SAFETY: the caller's.
+        unsafe { self.carry_out(host, service) }
     }
 
     /// # Safety
@@ -117,7 +115,15 @@ impl Scheduler<'_> {
     fn compare(&mut self, a: u32, b: u32, bytes: u32) -> Outcome {
         let piece = self.piece(bytes);
         let (first, second) = (self.machine.bytes(a, bytes)?, self.machine.bytes(b, bytes)?);
-        match first.get(..piece as usize) == second.get(..piece as usize) {
+        let (mut first, mut second) = (first.get(..piece as usize).unwrap_or(first), second);
+        // `memcmp` takes long to start, and most texts that differ do so early.
+        while let ([x, more @ ..], [y, others @ ..]) = (first, second)
+            && x == y
+        {
+            (first, second) = (more, others);
+            stay_small();
+        }
+        match first.is_empty() {
             true => Ok(rest([a + piece, b + piece, bytes - piece], true.into())),
             false => DONE,
         }

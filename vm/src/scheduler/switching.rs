@@ -5,6 +5,7 @@ use super::{Phase, Scheduler};
 use crate::fuel::Chore;
 use crate::machine::Attempt;
 use crate::{Host, Status, stay_small};
+use core::ops::Range;
 
 /// After this many microseconds, an [interrupted](Round::Interrupted) round is made again.
 const RETRY: u64 = 1000;
@@ -94,7 +95,9 @@ impl Scheduler<'_> {
             let latest = self.machine.current_turn().state;
             self.change_all(State::YIELDED, State::READY);
             self.machine.current_turn().state = latest;
-            return None;
+            if *self.machine.work() < 0 {
+                return None;
+            }
         }
         if self.round == Round::Due {
             self.round = Round::Begun;
@@ -103,12 +106,18 @@ impl Scheduler<'_> {
                 return None;
             }
         }
-        let (wake, Some(task)) = self.first_in_line()? else {
+        let count = self.machine.task_count();
+        let first = match count <= TASKS_PER_STEP {
+            true => self.first_among(0..count, None),
+            false => self.search_on()?,
+        };
+        let Some(task) = first else {
             return Some(self.idle_status(host, u64::MAX));
         };
         // SAFETY: Tasks; a task in line is not idle.
         unsafe {
             let turn = self.machine.turn(task);
+            let wake = turn.wake();
             if turn.state == State::ASLEEP && wake > host.now() {
                 return Some(self.idle_status(host, wake));
             }
@@ -129,7 +138,13 @@ impl Scheduler<'_> {
     /// The status of a script in which no task can run, and no sleeping one wakes before `wake`.
     #[inline(never)]
     fn idle_status(&mut self, host: &mut dyn Host, wake: u64) -> Status {
-        let Some(task) = self.most_urgent else { return Status::Asleep { until: wake } };
+        let Some(task) = self.most_urgent else {
+            return if self.living == 0 {
+                Status::Finished
+            } else {
+                Status::Asleep { until: wake }
+            };
+        };
         // SAFETY: Tasks.
         let mut until = wake.min(unsafe { self.machine.deadline(task) });
         if self.round == Round::Interrupted {
@@ -191,32 +206,36 @@ impl Scheduler<'_> {
         (self.phase, self.has_waited) = (Phase::Between, true);
     }
 
-    /// Searches on for the task whose turn is next, of those that are not idle or blocked. Once all
-    /// have been compared, gives its wake time and its number.
-    #[inline(always)]
-    fn first_in_line(&mut self) -> Option<(u64, Option<u8>)> {
-        let (mut wake, mut order) = (u64::MAX, u32::MAX);
+    /// Compares some more of many tasks. Once all have been, gives the first in line, if any.
+    #[inline(never)]
+    fn search_on(&mut self) -> Option<Option<u8>> {
         let Search { compared, best } = core::mem::take(&mut self.search);
-        if let Some(task) = best {
+        let end = self.machine.task_count().min(compared.saturating_add(TASKS_PER_STEP));
+        let best = self.first_among(compared..end, best);
+        if end == self.machine.task_count() {
+            return Some(best);
+        }
+        self.search = Search { compared: end, best };
+        None
+    }
+
+    /// Of these tasks and the best so far, the one whose turn is next, unless all are idle or blocked.
+    #[inline(always)]
+    fn first_among(&mut self, tasks: Range<u8>, best: Option<u8>) -> Option<u8> {
+        let (mut wake, mut order) = best.map_or((u64::MAX, u32::MAX), |task| {
             // SAFETY: Tasks.
             let turn = unsafe { self.machine.turn(task) };
-            (wake, order) = (turn.wake(), turn.order());
-        }
-        let end = self.machine.task_count().min(compared.saturating_add(TASKS_PER_STEP));
-        self.charge(Chore::COMPARE * (i32::from(end) - i32::from(compared)));
-        for turn in self.machine.turns_in(compared..end) {
+            (turn.wake(), turn.order())
+        });
+        self.charge(Chore::COMPARE * tasks.len() as i32);
+        for turn in self.machine.turns_in(tasks) {
             if turn.state > State::BLOCKED && turn.wake() <= wake {
                 stay_small();
                 order = if turn.wake() < wake { turn.order() } else { turn.order().min(order) };
                 wake = turn.wake();
             }
         }
-        let best = (order != u32::MAX).then_some(order as u8);
-        if end < self.machine.task_count() {
-            self.search = Search { compared: end, best };
-            return None;
-        }
-        Some((wake, best))
+        (order != u32::MAX).then_some(order as u8)
     }
 
     #[inline(always)]
