@@ -9,9 +9,9 @@ use typed_arena::Arena;
 
 use crate::check::Entries;
 use crate::diagnostic::Diagnostic;
-use crate::evaluate::{Memory, evaluate};
+use crate::evaluate::evaluate;
 use crate::excerpt::{Excerpt, map_functions};
-use crate::lower::{self, Lowered};
+use crate::lower::{self, Lowered, TypedMemory};
 use crate::select::{self, Executable, Level};
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::{Parsed, with_deep_stack};
@@ -55,10 +55,6 @@ pub struct Step {
     /// The session's number for each function of the entry's own program.
     functions: Vec<usize>,
     lowered: Lowered,
-}
-
-fn holds_references(ty: &Type) -> bool {
-    ty.contains(&|part| matches!(part, Type::Text | Type::Function(_)))
 }
 
 fn assign(program: &Program, global: GlobalId, kind: ExprKind) -> Expr {
@@ -179,8 +175,8 @@ impl<'a> Session<'a> {
         }
         for (&global, &offset) in step.globals.iter().zip(offsets) {
             let (ty, memory) =
-                (&self.entries.program()[global].ty, Memory { vm, lowered: &step.lowered });
-            let saved = match holds_references(ty).then(|| memory.read(offset, ty)).flatten() {
+                (&self.entries.program()[global].ty, TypedMemory { vm, lowered: &step.lowered });
+            let saved = match ty.holds_addresses().then(|| memory.read(offset, ty)).flatten() {
                 Some(value) => Saved::Value(map_functions(&value, ty, &mut |id| {
                     FunctionId(step.functions[id.0])
                 })),

@@ -10,7 +10,7 @@ use crate::index::{Definition, DefinitionId, Index, Kind, ScopeId, Storage};
 use crate::select::{self, Level};
 use crate::source::{Position, Sources, Span};
 use crate::syntax::with_deep_stack;
-use crate::typed::{Function, GlobalId, Local, LocalId, Program, Type};
+use crate::typed::{CELL_BYTES, Function, GlobalId, Local, LocalId, Program, Type};
 use crate::{Checked, lower};
 
 /// The script's files.
@@ -141,16 +141,13 @@ fn offsets(program: &Program) -> Option<Offsets> {
 
 fn local_place(function: &Function, id: LocalId, offsets: &Offsets) -> Option<Place> {
     let Local { ty, span, .. } = &function[id];
-    let Some(before) = function.signature.parameters.get(..=id.0) else {
-        return Some(Place::Frame { offset: 4 * offsets.local_cells.get(span)?, size: ty.size() });
+    let Some(cells) = function.signature.parameter_cells().nth(id.0) else {
+        let offset = CELL_BYTES * offsets.local_cells.get(span)?;
+        return Some(Place::Frame { offset, size: ty.size() });
     };
-    let bytes = |ty: &Type| if ty.is_aggregate() { 4 } else { ty.size().next_multiple_of(4) };
-    // A function that returns an aggregate is first told where to build it.
-    let hidden = 4 * u32::from(function.signature.result.is_aggregate());
-    let end = hidden + before.iter().map(|parameter| bytes(&parameter.ty)).sum::<u32>();
     Some(Place::Arguments {
-        offset: end - bytes(ty),
-        size: bytes(ty),
+        offset: CELL_BYTES * cells.start as u32,
+        size: CELL_BYTES * cells.len() as u32,
         by_reference: ty.is_aggregate(),
     })
 }

@@ -1,24 +1,14 @@
 //! Operators, conversions and the built-in functions on numbers.
 
 use super::body::{Body, Flow};
-use super::cell_count;
-use super::constants::number;
+use super::types::Number;
+use super::types::encode::number;
 use crate::ir::{self, Args, Condition, FaultKind, Value, Wide};
 use crate::typed::{self, Binary, Builtin, Compare, Conversion, Expr, ExprKind, Int, Type, Unary};
 
 const SIGN_BIT: u32 = 1 << 31;
 /// The bits that every NaN shows to a script.
 const NAN_BITS: u32 = 0x7FC0_0000;
-
-/// The integer type that stands for a type in the machine.
-fn as_integer(ty: &Type) -> Int {
-    match ty {
-        Type::Int(int) => *int,
-        Type::Bool => Int::U8,
-        Type::Duration => Int::I64,
-        _ => Int::I32,
-    }
-}
 
 fn holds_all_of(to: Int, from: Int) -> bool {
     to.range().contains(from.range().start()) && to.range().contains(from.range().end())
@@ -58,44 +48,51 @@ impl Body<'_, '_> {
             Binary::Or => (Or, Or, Or, None),
             Binary::Xor => (Xor, Xor, Xor, None),
         };
-        let op = match (ty, wide) {
-            (_, Some(wide)) if cell_count(ty) == 2 => {
+        let op = match (Number::of(ty), wide) {
+            (Number::Integer(Int::I64), Some(wide)) => {
                 return self.code.wide(wide, &[a, b].concat());
             }
-            (Type::Float, _) => float,
-            (Type::Int(Int::U32), _) => unsigned,
-            _ => signed,
+            (Number::Integer(Int::U32), _) => unsigned,
+            (Number::Integer(_), _) => signed,
+            (Number::Float, _) => float,
         };
         a.iter().zip(b).map(|(&a, &b)| self.code.binary(op, a, b)).collect()
     }
 
     pub fn unary(&mut self, op: Unary, ty: &Type, a: &[Value]) -> Args {
-        match (op, ty) {
-            (Unary::Negate, Type::Float) => {
+        match (op, Number::of(ty)) {
+            (Unary::Negate, Number::Float) => {
                 self.binary(Binary::Xor, ty, a, &[Value::Number(SIGN_BIT)])
             }
-            (Unary::Negate, _) => self.binary(Binary::Subtract, ty, &number(0, ty), a),
+            (Unary::Negate, Number::Integer(_)) => {
+                self.binary(Binary::Subtract, ty, &number(0, ty), a)
+            }
             (Unary::Not, _) => self.binary(Binary::Xor, ty, a, &number(1, ty)),
             (Unary::Complement, _) => self.binary(Binary::Xor, ty, a, &number(-1, ty)),
         }
     }
 
     pub fn convert(&mut self, how: Conversion, a: &[Value], from: &Type, to: &Type) -> Args {
-        let (from_int, to_int) = (as_integer(from), as_integer(to));
-        let cells = match (from, to) {
-            _ if from == to => return a.into(),
-            (_, Type::Float) => return self.integer_to_float(a, from_int),
-            (Type::Float, _) => match to_int {
-                Int::I64 => self.code.wide(Wide::FromFloat, a),
-                Int::U32 => [self.code.unary(ir::Unary::FloatToUnsigned, a[0])][..].into(),
-                _ => {
-                    let int = self.code.unary(ir::Unary::FloatToInt, a[0]);
-                    [self.fit(&[int], Int::I32, to_int)][..].into()
-                }
+        use Number::{Float, Integer};
+        if from == to {
+            return a.into();
+        }
+        let cells = match (Number::of(from), Number::of(to)) {
+            (Float, Float) => a.into(),
+            (Integer(from), Float) => self.integer_to_float(a, from),
+            (Float, Integer(Int::I64)) => self.code.wide(Wide::FromFloat, a),
+            (Float, Integer(Int::U32)) => {
+                [self.code.unary(ir::Unary::FloatToUnsigned, a[0])][..].into()
+            }
+            (Float, Integer(to)) => {
+                let int = self.code.unary(ir::Unary::FloatToInt, a[0]);
+                [self.fit(&[int], Int::I32, to)][..].into()
+            }
+            (Integer(from), Integer(Int::I64)) => self.widen(a, from),
+            (Integer(from), Integer(to)) => match how {
+                Conversion::Wrapping => [self.wrap(a[0], from, to)][..].into(),
+                Conversion::Checked => [self.fit(a, from, to)][..].into(),
             },
-            _ if to_int == Int::I64 => self.widen(a, from_int),
-            _ if how == Conversion::Wrapping => [self.wrap(a[0], from_int, to_int)][..].into(),
-            _ => [self.fit(a, from_int, to_int)][..].into(),
         };
         if let Type::Enum(definition) = to {
             self.require_variant(cells[0], definition);
@@ -162,16 +159,16 @@ impl Body<'_, '_> {
 
     /// A built-in function whose arguments, all of one type, are in `cells`.
     pub fn numeric_function(&mut self, function: Builtin, ty: &Type, cells: &[Value]) -> Args {
-        let (a, rest) = cells.split_at(cell_count(ty));
-        match (function, ty) {
-            (Builtin::Abs, Type::Float) => {
+        let (a, rest) = cells.split_at(ty.cells());
+        match (function, Number::of(ty)) {
+            (Builtin::Abs, Number::Float) => {
                 self.binary(Binary::And, ty, a, &[Value::Number(!SIGN_BIT)])
             }
-            (Builtin::Abs, _) => {
+            (Builtin::Abs, Number::Integer(_)) => {
                 let negative = self.compare(Compare::Less, ty, a, &number(0, ty));
                 self.replace_when(negative, a, |body| body.unary(Unary::Negate, ty, a))
             }
-            (Builtin::Min | Builtin::Max, Type::Float) => {
+            (Builtin::Min | Builtin::Max, Number::Float) => {
                 // A running extreme seldom changes, and then takes one test.
                 let falls_short =
                     if function == Builtin::Min { Condition::FNotLe } else { Condition::FNotGe };
@@ -179,8 +176,8 @@ impl Body<'_, '_> {
                     body.replace_when((Condition::FLe, rest[0], rest[0]), a, |_| rest.into())
                 })
             }
-            (Builtin::Min, _) => self.replace_if(Compare::Less, ty, rest, a),
-            (Builtin::Max, _) => self.replace_if(Compare::Greater, ty, rest, a),
+            (Builtin::Min, Number::Integer(_)) => self.replace_if(Compare::Less, ty, rest, a),
+            (Builtin::Max, Number::Integer(_)) => self.replace_if(Compare::Greater, ty, rest, a),
             (Builtin::Clamp, _) => {
                 let (low, high) = rest.split_at(a.len());
                 let ordered = self.compare(Compare::LessOrEqual, ty, low, high);

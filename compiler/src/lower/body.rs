@@ -5,12 +5,10 @@ use smallvec::SmallVec;
 
 use super::frame::Shared;
 use super::loops::Loop;
-use super::{Routine, Unit, cell_count};
-use crate::ir::{
-    self, Args, BlockId, Builder, Condition, Exit, Op, Service, Value, Variable, Width,
-};
+use super::{Routine, Unit};
+use crate::ir::{self, Args, BlockId, Builder, Condition, Exit, Op, Service, Value, Variable};
 use crate::source::Span;
-use crate::typed::{self, Int, LocalId, Type};
+use crate::typed::{self, LocalId, Passing, Type};
 
 /// Control did not come out of the code just lowered, so what would follow it is not lowered.
 pub(super) struct Diverged;
@@ -52,68 +50,29 @@ pub(super) struct Body<'u, 'a> {
 /// Lowers a function of the script or the library.
 pub(super) fn function(unit: &mut Unit, id: typed::FunctionId) -> ir::Function {
     let function = &unit.source[id];
-    let typed::Signature { parameters, result } = &*function.signature;
-    let mut next = usize::from(result.is_aggregate());
-    let params = next + parameters.iter().map(|parameter| cell_count(&parameter.ty)).sum::<usize>();
-    let results = result_cells(result);
+    let signature @ typed::Signature { parameters, result } = &*function.signature;
+    let (params, results) = (signature.argument_cells(), result.result_cells());
 
     let mut body = Body::new(unit, function.name.clone(), function.span, params, results);
     body.locals = &function.locals;
-    for (index, typed::Parameter { ty, .. }) in parameters.iter().enumerate() {
-        let cells = body.params(next, cell_count(ty));
-        next += cells.len();
-        let place = if ty.is_aggregate() { Place::Memory(cells[0]) } else { body.hold(&cells) };
+    for (index, range) in signature.parameter_cells().enumerate() {
+        let cells = body.params(range.start, range.len());
+        let place = match parameters[index].ty.passing() {
+            Passing::Cells(..) => body.hold(&cells),
+            Passing::Reference => Place::Memory(cells[0]),
+        };
         body.places.insert(LocalId(index), place);
     }
-    body.result = match result {
-        Type::Unit => Place::Nowhere,
-        _ if result.is_aggregate() => Place::Memory(body.code.param(0)),
-        _ => Place::Returned,
+    body.result = match result.passing() {
+        Passing::Cells(..) if *result == Type::Unit => Place::Nowhere,
+        Passing::Cells(..) => Place::Returned,
+        Passing::Reference => Place::Memory(body.code.param(0)),
     };
     if body.fill(&body.result.clone(), &function.body).is_ok() {
         body.code.span = function.body.span.at_end();
         body.code.end(Exit::Return(Args::new()));
     }
     body.finish()
-}
-
-/// How many cells a call with this result gives.
-pub(super) fn result_cells(result: &Type) -> usize {
-    if result.is_aggregate() { 0 } else { cell_count(result) }
-}
-
-/// How each cell of a value that is not an aggregate is stored.
-fn width(ty: &Type) -> Width {
-    match ty {
-        Type::Bool | Type::Int(Int::U8) => Width::U8,
-        Type::Int(Int::I8) => Width::I8,
-        Type::Int(Int::U16) => Width::U16,
-        Type::Int(Int::I16) => Width::I16,
-        _ => Width::Word,
-    }
-}
-
-/// The offset and width of each part of a small struct or array that has narrow ones. Those are
-/// copied one by one: a copy of their bytes would keep the optimiser from splitting the whole.
-pub(super) fn narrow_parts(ty: &Type) -> Option<Vec<(u32, Width)>> {
-    const MAX_PARTS: usize = 8;
-    fn add(ty: &Type, offset: u32, parts: &mut Vec<(u32, Width)>) -> Option<()> {
-        match ty {
-            Type::Struct(definition) => definition
-                .fields
-                .iter()
-                .try_for_each(|it| add(&it.ty, offset + it.offset, parts))?,
-            Type::Array(item, length) if item.size() > 0 => {
-                (0..*length).try_for_each(|nth| add(item, offset + nth * item.size(), parts))?
-            }
-            _ if ty.is_aggregate() => return None,
-            _ => parts.extend((0..cell_count(ty) as u32).map(|nth| (offset + 4 * nth, width(ty)))),
-        }
-        (parts.len() <= MAX_PARTS).then_some(())
-    }
-    let mut parts = Vec::new();
-    add(Some(ty).filter(|ty| ty.is_aggregate())?, 0, &mut parts)?;
-    parts.iter().any(|&(_, width)| width != Width::Word).then_some(parts)
 }
 
 impl<'u, 'a> Body<'u, 'a> {
@@ -150,10 +109,11 @@ impl<'u, 'a> Body<'u, 'a> {
 
     /// A new place for a value of this type.
     pub fn temporary(&mut self, ty: &Type) -> Place {
-        if ty.is_aggregate() {
-            Place::Memory(self.object(ty))
-        } else {
-            Place::Variables((0..cell_count(ty)).map(|_| self.code.variable()).collect())
+        match ty.passing() {
+            Passing::Cells(count, _) => {
+                Place::Variables((0..count).map(|_| self.code.variable()).collect())
+            }
+            Passing::Reference => Place::Memory(self.object(ty)),
         }
     }
 
@@ -202,18 +162,6 @@ impl<'u, 'a> Body<'u, 'a> {
         }
     }
 
-    /// The value at a reference. An aggregate is not copied.
-    pub fn read(&mut self, reference: Value, ty: &Type) -> Args {
-        if ty.is_aggregate() {
-            return [reference][..].into();
-        }
-        let read_cell = |index| {
-            let cell = self.code.field(reference, 4 * index);
-            self.code.read(width(ty), cell)
-        };
-        (0..cell_count(ty) as u32).map(read_cell).collect()
-    }
-
     /// Puts a copy of a value in a place.
     pub fn store(&mut self, place: &Place, ty: &Type, cells: &[Value]) -> Flow {
         match *place {
@@ -222,39 +170,6 @@ impl<'u, 'a> Body<'u, 'a> {
             Place::Returned => return self.leave(Exit::Return(cells.into())),
         }
         Ok(())
-    }
-
-    /// Puts a copy of a value at a reference.
-    pub fn write(&mut self, reference: Value, ty: &Type, cells: &[Value]) {
-        if let Some(parts) = narrow_parts(ty) {
-            let read = |&(offset, width): &(u32, Width)| {
-                let from = self.code.field(cells[0], offset);
-                self.code.read(width, from)
-            };
-            let values: Args = parts.iter().map(read).collect();
-            for ((offset, width), value) in parts.into_iter().zip(values) {
-                let to = self.code.field(reference, offset);
-                self.code.write(width, to, value);
-            }
-            return;
-        }
-        if ty.is_aggregate() {
-            return self.copy(reference, cells[0], Value::Number(ty.size()));
-        }
-        for (index, &cell) in (0..).zip(cells) {
-            let to = self.code.field(reference, 4 * index);
-            self.code.write(width(ty), to, cell);
-        }
-    }
-
-    /// The value, in a form that no later store can change.
-    pub fn snapshot(&mut self, ty: &Type, cells: Args) -> Args {
-        if !ty.is_aggregate() {
-            return cells;
-        }
-        let copy = self.object(ty);
-        self.write(copy, ty, &cells);
-        [copy][..].into()
     }
 
     pub fn copy(&mut self, to: Value, from: Value, bytes: Value) {

@@ -1,25 +1,13 @@
 //! Arrays, lists, text and the views of them.
 
 use super::body::{Body, Flow};
-use super::item_of;
-use super::loops::known;
+use super::types::item_of;
 use crate::ir::{Args, Binary, Condition, FaultKind, Op, Service, Value};
-use crate::typed::{Builtin, Expr, ExprKind, Type};
+use crate::typed::{Builtin, CELL_BYTES, Expr, ExprKind, Type};
 
 const ONE: Value = Value::Number(1);
 
 impl Body<'_, '_> {
-    /// Where a sequence's items are, and how many it has now.
-    pub fn view(&mut self, ty: &Type, cells: &[Value]) -> [Value; 2] {
-        match ty {
-            Type::Array(_, length) => [cells[0], Value::Number(*length)],
-            Type::List(..) | Type::Buffer(_) => {
-                [self.code.field(cells[0], Type::ITEMS_OFFSET), self.read(cells[0], &Type::INT)[0]]
-            }
-            _ => [cells[0], cells[1]],
-        }
-    }
-
     /// The size of `count` items, which are known to exist.
     pub fn bytes_in(&mut self, count: Value, item: &Type) -> Value {
         match (count, item.size()) {
@@ -61,11 +49,8 @@ impl Body<'_, '_> {
         bounds: [Option<&Expr>; 2],
         view: &[Value],
     ) -> Args {
-        let (Type::Array(_, capacity) | Type::List(_, capacity) | Type::Buffer(capacity)) = *whole
-        else {
-            unreachable!("only the items of an aggregate are copied")
-        };
-        let [start, end] = bounds.map(|bound| u32::try_from(known(bound?)?).ok());
+        let capacity = whole.capacity().expect("only the items of an aggregate are copied");
+        let [start, end] = bounds.map(|bound| u32::try_from(bound?.integer()?).ok());
         let most = end.unwrap_or(capacity).min(capacity).saturating_sub(start.unwrap_or(0));
         let items = self.buffer(most * item_of(whole).size());
         let bytes = self.bytes_in(view[1], item_of(whole));
@@ -88,7 +73,7 @@ impl Body<'_, '_> {
                 body.write(to, item, cells);
             });
         }
-        let mask = u32::MAX >> (32 - 8 * item.size().min(4));
+        let mask = u32::MAX >> (32 - 8 * item.size().min(CELL_BYTES));
         let pattern = match cells[0] {
             whole if mask == u32::MAX => whole,
             Value::Number(bits) => Value::Number((bits & mask) * (u32::MAX / mask)),
@@ -104,7 +89,7 @@ impl Body<'_, '_> {
     /// A built-in method. `cells` holds the receiver, of type `ty`, and then the arguments.
     pub fn sequence_method(&mut self, method: Builtin, ty: &Type, cells: &[Value]) -> Args {
         let item = item_of(ty);
-        let (receiver, args) = cells.split_at(super::cell_count(ty));
+        let (receiver, args) = cells.split_at(ty.cells());
         let view @ [items, length] = self.view(ty, receiver);
         match method {
             Builtin::Length => return [length][..].into(),
@@ -120,7 +105,7 @@ impl Body<'_, '_> {
                 let first = self.code.element(items, start, 1);
                 return [first, self.code.binary(Binary::Sub, end, start)][..].into();
             }
-            Builtin::Clear => self.write(receiver[0], &Type::INT, &[Value::ZERO]),
+            Builtin::Clear => self.set_list_length(receiver[0], Value::ZERO),
             Builtin::Push => {
                 self.grow(receiver[0], ty, length);
                 let last = self.code.element(items, length, item.size());
@@ -155,17 +140,15 @@ impl Body<'_, '_> {
     }
 
     fn grow(&mut self, list: Value, ty: &Type, length: Value) {
-        let (Type::List(_, capacity) | Type::Buffer(capacity)) = *ty else {
-            unreachable!("the checker lets only lists and owned text grow")
-        };
+        let capacity = ty.capacity().expect("only lists and owned text grow");
         self.require((Condition::LtU, length, Value::Number(capacity)), FaultKind::Full);
         let longer = self.code.binary(Binary::Add, length, ONE);
-        self.write(list, &Type::INT, &[longer]);
+        self.set_list_length(list, longer);
     }
 
     fn shrink(&mut self, list: Value, length: Value) -> Value {
         let shorter = self.code.binary(Binary::WrapSub, length, ONE);
-        self.write(list, &Type::INT, &[shorter]);
+        self.set_list_length(list, shorter);
         shorter
     }
 

@@ -1,11 +1,13 @@
 //! Expressions, lowered for their cells, for their place, or into a place.
 
-use super::body::{Body, Flow, Place, narrow_parts, result_cells};
-use super::constants::is_zero;
-use super::{Routine, item_of};
+use super::Routine;
+use super::body::{Body, Flow, Place};
+use super::types::encode::is_zero;
+use super::types::item_of;
+use super::types::memory::narrow_parts;
 use crate::ir::{Args, Binary, Condition, Exit, FaultKind, Op, Service, Value};
 use crate::source::Span;
-use crate::typed::{self, Builtin, Callee, Expr, ExprKind, Type};
+use crate::typed::{self, Builtin, Callee, Expr, ExprKind, Layout, Type};
 
 /// An index that has been checked against the length of a list or a `string<N>`.
 struct ListIndex {
@@ -130,45 +132,46 @@ impl Body<'_, '_> {
         }
     }
 
-    /// Builds an aggregate. Unused room in a list is zeroed, so that a copy of it reads nothing unset.
+    /// Builds an aggregate.
     fn build(&mut self, to: Value, expr: &Expr) -> Flow {
         let ty = &expr.ty;
-        match (&expr.kind, ty) {
-            (ExprKind::Literal(value), _) => self.build_literal(to, value, ty),
-            (ExprKind::Constant(id), _) if self.unit.source[*id].name.is_empty() => {
+        match &expr.kind {
+            ExprKind::Literal(value) => self.build_literal(to, value, ty),
+            ExprKind::Constant(id) if self.unit.source[*id].name.is_empty() => {
                 self.build_literal(to, &self.unit.source[*id].value, ty);
             }
-            (ExprKind::Struct(values), Type::Struct(definition)) => {
+            ExprKind::Struct(values) => {
                 for (position, value) in values {
-                    let field = self.code.field(to, definition.fields[*position].offset);
+                    let field = self.field(to, ty, *position);
                     self.fill(&Place::Memory(field), value)?;
                 }
             }
-            (ExprKind::Items(values), _) => {
+            ExprKind::Items(values) => {
                 let items = self.start_items(to, ty, values.len() as u32);
                 for (index, value) in (0..).zip(values) {
                     let item = self.code.element(items, Value::Number(index), item_of(ty).size());
                     self.fill(&Place::Memory(item), value)?;
                 }
             }
-            (ExprKind::Repeat(value, count), _) if !value.ty.is_aggregate() || *count == 0 => {
+            ExprKind::Repeat(value, count) if !value.ty.is_aggregate() || *count == 0 => {
                 let cells = self.value(value)?;
                 let items = self.start_items(to, ty, *count);
                 self.fill_items(&[items, Value::Number(*count)], &value.ty, &cells);
             }
-            (ExprKind::Repeat(value, count), _) => {
+            ExprKind::Repeat(value, count) => {
                 let first = self.start_items(to, ty, *count);
                 self.fill(&Place::Memory(first), value)?;
                 let second = self.code.field(first, value.ty.size());
                 self.fill_items(&[second, Value::Number(count - 1)], &value.ty, &[first]);
             }
-            (ExprKind::Format(pieces), Type::Buffer(capacity)) => {
+            ExprKind::Format(pieces) => {
+                let capacity = ty.capacity().expect("formatting makes owned text");
                 self.zero(to, 0, ty.size());
-                let text = self.code.field(to, Type::ITEMS_OFFSET);
-                let length = self.format(text, *capacity, pieces)?;
-                self.write(to, &Type::INT, &[length]);
+                let text = self.list_items(to);
+                let length = self.format(text, capacity, pieces)?;
+                self.set_list_length(to, length);
             }
-            (ExprKind::Call(callee, args), _) => drop(self.call(callee, args, ty, Some(to))?),
+            ExprKind::Call(callee, args) => drop(self.call(callee, args, ty, Some(to))?),
             _ => {
                 let cells = self.value(expr)?;
                 self.write(to, ty, &cells);
@@ -196,14 +199,6 @@ impl Body<'_, '_> {
         self.zero(to, size, ty.size());
     }
 
-    /// Readies an array or list for its first `count` items, and says where they go.
-    fn start_items(&mut self, to: Value, ty: &Type, count: u32) -> Value {
-        let Type::List(item, _) = ty else { return to };
-        self.write(to, &Type::INT, &[Value::Number(count)]);
-        self.zero(to, Type::ITEMS_OFFSET + count * item.size(), ty.size());
-        self.code.field(to, Type::ITEMS_OFFSET)
-    }
-
     /// Finds where a variable, field or item is.
     pub fn place(&mut self, expr: &Expr) -> Flow<Place> {
         self.find(expr, &mut Vec::new())
@@ -218,16 +213,13 @@ impl Body<'_, '_> {
                 ExprKind::Recheck(place) => return body.find(place, indices),
                 ExprKind::Field(whole, position) => {
                     let reference = body.find_whole(whole, indices)?[0];
-                    let Type::Struct(definition) = &whole.ty else {
-                        unreachable!("the checker lets only structs have fields")
-                    };
-                    body.code.field(reference, definition.fields[*position].offset)
+                    body.field(reference, &whole.ty, *position)
                 }
                 ExprKind::Index(whole, index) => {
                     let (cells, index) = (body.find_whole(whole, indices)?, body.cell(index)?);
                     let [items, length] = body.view(&whole.ty, &cells);
                     body.code.binary(Binary::Bound, index, length);
-                    if matches!(whole.ty, Type::List(..) | Type::Buffer(_)) {
+                    if matches!(whole.ty.layout(), Layout::List(..)) {
                         indices.push(ListIndex { list: cells[0], index, span: expr.span });
                     }
                     body.code.element(items, index, item_of(&whole.ty).size())
@@ -252,7 +244,7 @@ impl Body<'_, '_> {
         let sides = (self.find(target, &mut indices)?, self.value(value)?);
         if matches!(target.kind, ExprKind::Recheck(_)) {
             for ListIndex { list, index, span } in indices {
-                let length = self.read(list, &Type::INT)[0];
+                let length = self.list_length(list);
                 self.at(span, |body| body.code.binary(Binary::Bound, index, length));
             }
         }
@@ -336,7 +328,7 @@ impl Body<'_, '_> {
             _ => None,
         };
         let cells: Args = to.into_iter().chain(self.values(args)?).chain(function).collect();
-        let results = result_cells(ty);
+        let results = ty.result_cells();
         Ok(match callee {
             Callee::Function(id) => self.call_routine(Routine::Function(*id), &cells, results),
             Callee::Import(id) => {

@@ -82,10 +82,7 @@ impl Body<'_, '_> {
             ExprKind::Literal(typed::Value::Text(_) | typed::Value::Zero) => {
                 return self.leave(Exit::Fail([kind, cells[0], cells[1]]));
             }
-            ExprKind::Slice(whole, ..) => match whole.ty {
-                Type::Buffer(bytes) | Type::Array(_, bytes) | Type::List(_, bytes) => bytes,
-                _ => UNBOUNDED_MESSAGE_BYTES,
-            },
+            ExprKind::Slice(whole, ..) => whole.ty.capacity().unwrap_or(UNBOUNDED_MESSAGE_BYTES),
             _ => UNBOUNDED_MESSAGE_BYTES,
         };
         let messages = &mut self.unit.messages;

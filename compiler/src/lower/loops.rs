@@ -1,10 +1,10 @@
 //! Loops. Each has its test at the top; the optimiser turns them round.
 
 use super::body::{Body, Flow, Test};
-use super::constants::number;
-use super::item_of;
+use super::types::encode::number;
+use super::types::item_of;
 use crate::ir::{self, Args, BlockId, Condition, Exit, FaultKind, Value};
-use crate::typed::{self, Binary, Compare, Count, Expr, ExprKind, LocalId, Type};
+use crate::typed::{Binary, Compare, Count, Expr, LocalId, Type};
 
 /// The blocks of a loop.
 #[derive(Clone, Copy)]
@@ -24,14 +24,6 @@ enum Direction {
     Down,
     /// Up if this cell, the top one of the step, is not negative.
     Sign(Value),
-}
-
-/// The value of an integer literal.
-pub(super) fn known(expr: &Expr) -> Option<i64> {
-    match expr.kind {
-        ExprKind::Literal(typed::Value::Int(value)) => Some(value),
-        _ => None,
-    }
 }
 
 impl Body<'_, '_> {
@@ -110,7 +102,7 @@ impl Body<'_, '_> {
         let ty = &self.locals[count.variable.0].ty;
         let Type::Int(int) = ty else { unreachable!("the checker counts only in integers") };
         let limits = int.range();
-        let direction = match known(&count.step) {
+        let direction = match count.step.integer() {
             Some(1..) => Direction::Up,
             Some(..=-1) => Direction::Down,
             _ => {
@@ -137,10 +129,10 @@ impl Body<'_, '_> {
         self.set(&variable, &current);
         self.round(around, &count.body);
 
-        let stays_in_type = known(&count.step).is_some_and(|step| {
+        let stays_in_type = count.step.integer().is_some_and(|step| {
             let limit = if step > 0 { *limits.end() } else { *limits.start() };
             let slack = if count.inclusive { 0 } else { step.signum() };
-            let last = i128::from(known(&count.end).unwrap_or(limit)) - i128::from(slack);
+            let last = i128::from(count.end.integer().unwrap_or(limit)) - i128::from(slack);
             i64::try_from(last + i128::from(step)).is_ok_and(|next| limits.contains(&next))
         });
         if !stays_in_type {

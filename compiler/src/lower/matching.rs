@@ -1,7 +1,7 @@
 //! `match`, and every other choice among many by an integer's value.
 
 use super::body::{Body, Flow, Place};
-use super::constants::number;
+use super::types::encode::number;
 use crate::ir::{BlockId, Exit, FaultKind, Value};
 use crate::typed::{self, Arm, Binary, Compare, Expr, Pattern, Type};
 
@@ -30,7 +30,23 @@ struct Run {
 
 /// Cuts all the values of a type into runs, in order, of which no neighbours go to the same block.
 fn runs(ty: &Type, cases: &[Case], otherwise: BlockId) -> Vec<Run> {
-    let values = if let Type::Int(int) = ty { *int } else { typed::Int::I32 }.range();
+    // Text has no cases but `_`, so any range will do for it.
+    let values = match ty {
+        Type::Int(int) => int.range(),
+        Type::Bool | Type::Enum(_) | Type::Text => typed::Int::I32.range(),
+        Type::Unit
+        | Type::Never
+        | Type::Unknown
+        | Type::Float
+        | Type::Duration
+        | Type::Fault
+        | Type::Buffer(_)
+        | Type::Array(..)
+        | Type::List(..)
+        | Type::View(_)
+        | Type::Struct(_)
+        | Type::Function(_) => unreachable!("the checker does not match on {ty}"),
+    };
     let cuts = cases.iter().flat_map(|case| [Some(case.first), case.last.checked_add(1)]).flatten();
     let cuts = cuts.chain([*values.start()]).filter(|cut| values.contains(cut));
     let mut runs: Vec<Run> = cuts.map(|first| Run { first, to: otherwise }).collect();

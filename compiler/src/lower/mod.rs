@@ -3,21 +3,13 @@
 //! The code is plain, and every check that the language asks for is in it; making it fast is the
 //! optimiser's job. Only what the outermost code and the entry points reach is lowered.
 //!
-//! | type | cells |
-//! | --- | --- |
-//! | `i64`, `duration` | low half, high half |
-//! | `string`, `[T]` | reference, length |
-//! | array, list, struct, `string<N>` | reference |
-//! | a caught fault | kind, then its message as a `string`; an empty one stands for the kind's own |
-//! | all else | the value |
-//!
-//! A function that returns an aggregate takes a first argument that says where to build it.
+//! [`typed::Layout`] says which cells hold a value, and the module `types` has all the code that
+//! depends on that.
 
 mod arithmetic;
 mod body;
 mod collections;
-mod comparison;
-mod constants;
+mod conditions;
 mod expression;
 mod faults;
 mod frame;
@@ -25,6 +17,7 @@ mod loops;
 mod matching;
 mod tasks;
 mod text;
+mod types;
 
 use std::collections::VecDeque;
 
@@ -35,6 +28,8 @@ use crate::ir::{self, Object, Value};
 use crate::source::Span;
 use crate::typed::{self, Type};
 use faults::Messages;
+pub(crate) use types::decode::TypedMemory;
+use types::{compare, show};
 
 /// A lowered program, and where its parts came from.
 #[derive(Clone, Debug)]
@@ -76,7 +71,7 @@ enum Routine {
     /// Compares two structs or two views.
     Equal(Type),
     /// Gives the name of a bool or an enum's variant, or the standard message of a fault's kind.
-    Name(Type),
+    Name(show::Names),
     /// Prints a struct or a view, with the text in it in this style.
     Print(Type, Style),
     /// Writes a struct or a view into a buffer.
@@ -124,10 +119,10 @@ impl<'a> Unit<'a> {
                 Routine::Start { task, arguments } => {
                     tasks::start_routine(&mut unit, task, arguments, span)
                 }
-                Routine::Equal(ty) => comparison::equal_routine(&mut unit, &ty, span),
-                Routine::Name(ty) => text::name_routine(&mut unit, &ty, span),
-                Routine::Print(ty, style) => text::print_routine(&mut unit, &ty, style, span),
-                Routine::Write(ty) => text::write_routine(&mut unit, &ty, span),
+                Routine::Equal(ty) => compare::equal_routine(&mut unit, &ty, span),
+                Routine::Name(names) => show::name_routine(&mut unit, &names, span),
+                Routine::Print(ty, style) => show::print_routine(&mut unit, &ty, style, span),
+                Routine::Write(ty) => show::write_routine(&mut unit, &ty, span),
             };
             unit.program.functions.push(function);
         }
@@ -166,19 +161,4 @@ impl<'a> Unit<'a> {
         self.program.globals.push(ir::Global { name, bytes });
         Value::Address(Object::Global(self.program.globals.len() as u32 - 1), 0)
     }
-}
-
-/// How many cells hold a value of this type.
-fn cell_count(ty: &Type) -> usize {
-    match ty {
-        Type::Unit | Type::Never | Type::Unknown => 0,
-        Type::Int(typed::Int::I64) | Type::Duration | Type::Text | Type::View(_) => 2,
-        Type::Fault => 3,
-        _ => 1,
-    }
-}
-
-/// The type of a sequence's items.
-fn item_of(sequence: &Type) -> &Type {
-    sequence.item().expect("the checker lets only sequences have items")
 }

@@ -1,7 +1,7 @@
 //! `spawn` and `every`.
 
 use super::body::{Body, Flow};
-use super::constants::number;
+use super::types::encode::number;
 use super::{Routine, Unit};
 use crate::ir::{self, Args, Exit, FaultKind, Op, Service, Value};
 use crate::source::Span;

@@ -344,6 +344,12 @@ impl Expr {
         visit_children!(&mut self.kind, visit, mut)
     }
 
+    /// Its value, if it is an integer literal.
+    pub fn integer(&self) -> Option<i64> {
+        let ExprKind::Literal(Value::Int(value)) = self.kind else { return None };
+        Some(value)
+    }
+
     /// Whether this is `list[i] = other.pop()`. If that pops the very item that it assigns, the
     /// item is just removed, so this needs no [`ExprKind::Recheck`].
     pub fn moves_last_item(&self) -> bool {

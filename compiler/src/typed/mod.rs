@@ -9,6 +9,7 @@
 //! `trim_start` and `trim_end`.
 
 mod expr;
+mod layout;
 mod types;
 
 use std::collections::BTreeMap;
@@ -16,6 +17,7 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 pub use expr::*;
+pub use layout::*;
 pub use types::*;
 
 use crate::source::Span;

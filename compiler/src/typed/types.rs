@@ -1,4 +1,5 @@
-//! The types of the language, and how values of each lie in memory.
+//! The types of the language. `layout` says how their values are stored and passed.
+#![deny(clippy::wildcard_enum_match_arm)]
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -11,7 +12,7 @@ pub enum Type {
     Unit,
     /// Control never gets past this expression. It may stand wherever any type is wanted.
     Never,
-    /// `bool`: one byte, 0 or 1.
+    /// `bool`: 0 or 1.
     Bool,
     /// Any integer type.
     Int(Int),
@@ -21,19 +22,19 @@ pub enum Type {
     Duration,
     /// `string`: a view of bytes that prints as text.
     Text,
-    /// `string<N>`: a word of length, then N bytes.
+    /// `string<N>`: up to N bytes that print as text.
     Buffer(u32),
     /// `[T; N]`.
     Array(Arc<Type>, u32),
-    /// `list<T, N>`: a word of length, then N items.
+    /// `list<T, N>`.
     List(Arc<Type>, u32),
-    /// `[T]`: a reference, then a length. All zero is an empty view.
+    /// `[T]`: a view of items that something else owns.
     View(Arc<Type>),
     /// A `struct`.
     Struct(Arc<Struct>),
-    /// An `enum`: one word that holds the variant's value.
+    /// An `enum`: the value of one of its variants.
     Enum(Arc<Enum>),
-    /// A function value: one word.
+    /// A function value.
     Function(Arc<Signature>),
     /// What `catch` binds. It cannot leave its `catch` block.
     Fault,
@@ -100,7 +101,7 @@ pub struct Signature {
     pub result: Type,
 }
 
-/// A parameter. Aggregates pass by reference, all else by copy.
+/// A parameter.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Parameter {
     /// Its type.
@@ -185,13 +186,6 @@ impl Type {
     pub const U32: Type = Type::Int(Int::U32);
     /// `i64`.
     pub const I64: Type = Type::Int(Int::I64);
-    /// Where the items of a list or a `string<N>` start, after the length.
-    pub const ITEMS_OFFSET: u32 = 4;
-
-    /// Whether values live in memory and pass by reference.
-    pub fn is_aggregate(&self) -> bool {
-        matches!(self, Type::Array(..) | Type::List(..) | Type::Buffer(_) | Type::Struct(_))
-    }
 
     /// Whether it is `string` or `[T]`.
     pub fn is_view(&self) -> bool {
@@ -203,29 +197,9 @@ impl Type {
         matches!(self, Type::Text | Type::Buffer(_))
     }
 
-    /// Whether `test` holds for this type, or for that of any of its items or fields.
-    pub fn contains(&self, test: &impl Fn(&Type) -> bool) -> bool {
-        match self {
-            _ if test(self) => true,
-            Type::Struct(definition) => {
-                definition.fields.iter().any(|field| field.ty.contains(test))
-            }
-            _ => self.item().is_some_and(|item| item.contains(test)),
-        }
-    }
-
     /// Whether a value of this type is a function value, or has one in it.
     pub fn holds_function(&self) -> bool {
         self.contains(&|ty| matches!(ty, Type::Function(_)))
-    }
-
-    /// The type of the items of an array, list, view or text.
-    pub fn item(&self) -> Option<&Type> {
-        match self {
-            Type::Array(item, _) | Type::List(item, _) | Type::View(item) => Some(item),
-            Type::Text | Type::Buffer(_) => Some(&Type::U8),
-            _ => None,
-        }
     }
 
     /// The type of a view of an array, list, view or text.
@@ -235,53 +209,6 @@ impl Type {
         } else {
             Some(Type::View(self.item()?.clone().into()))
         }
-    }
-
-    /// Bytes that a value takes in memory, which is also the distance between items of an array.
-    /// Padding and the items past a list's length hold anything. Saturates; the checker refuses
-    /// types that come near that.
-    pub fn size(&self) -> u32 {
-        let counted = |bytes: u32| bytes.saturating_add(Self::ITEMS_OFFSET + 3) & !3;
-        match self {
-            Type::Unit | Type::Never | Type::Unknown => 0,
-            Type::Bool => 1,
-            Type::Int(int) => int.bits() / 8,
-            Type::Float | Type::Enum(_) | Type::Function(_) => 4,
-            Type::Duration | Type::Text | Type::View(_) | Type::Fault => 8,
-            Type::Buffer(capacity) => counted(*capacity),
-            Type::Array(item, length) => item.size().saturating_mul(*length),
-            Type::List(item, capacity) => counted(item.size().saturating_mul(*capacity)),
-            Type::Struct(definition) => definition.size,
-        }
-    }
-
-    /// Alignment in bytes: 1, 2 or 4.
-    pub fn align(&self) -> u32 {
-        match self {
-            Type::Array(item, _) => item.align(),
-            Type::Struct(definition) => definition.align,
-            _ => self.size().clamp(1, 4),
-        }
-    }
-}
-
-impl Struct {
-    /// Lays out the fields in order, each at its alignment.
-    pub fn new(
-        id: usize,
-        name: String,
-        fields: impl IntoIterator<Item = (String, Type)>,
-    ) -> Struct {
-        let round_up = |size: u32, align: u32| size.saturating_add(align - 1) & !(align - 1);
-        let (mut size, mut align) = (0, 1);
-        let mut place = |(name, ty): (String, Type)| {
-            let offset = round_up(size, ty.align());
-            size = offset.saturating_add(ty.size());
-            align = align.max(ty.align());
-            Field { name, ty, offset }
-        };
-        let fields = fields.into_iter().map(&mut place).collect();
-        Struct { name, fields, size: round_up(size, align), align, id }
     }
 }
 
@@ -315,9 +242,6 @@ impl fmt::Display for Signature {
             let comma = if position == 0 { "" } else { ", " };
             write!(f, "{comma}{}{ty}", if *mutable { "mut " } else { "" })?;
         }
-        match &self.result {
-            Type::Unit => f.write_str(")"),
-            result => write!(f, ") -> {result}"),
-        }
+        if self.result == Type::Unit { f.write_str(")") } else { write!(f, ") -> {}", self.result) }
     }
 }
