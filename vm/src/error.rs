@@ -1,6 +1,6 @@
 //! Why an image or a call is refused.
 
-use crate::image::FORMAT_VERSION;
+use crate::isa::FORMAT_VERSION;
 
 /// Why an image cannot run.
 #[derive(

@@ -3,10 +3,10 @@
 use crate::LoadError;
 use serde::{Deserialize, Serialize};
 
+pub use crate::isa::FORMAT_VERSION;
+
 /// The first bytes of every image.
 pub const MAGIC: [u8; 4] = *b"PUCE";
-/// The version of the format and of the instruction set that this VM runs.
-pub const FORMAT_VERSION: u8 = 1;
 /// The size of the header: magic, version (1 byte), the body's length (3) and its CRC-32 (4).
 pub const HEADER_BYTES: usize = 12;
 /// The largest body that the header can describe.

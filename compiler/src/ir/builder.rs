@@ -48,8 +48,8 @@ impl Builder {
     }
 
     /// Notes where the local that is declared at `name` is kept.
-    pub fn local(&mut self, name: Span, home: super::Home) {
-        self.function.locals.push((name, home));
+    pub fn local(&mut self, name: Span, storage: super::LocalStorage) {
+        self.function.locals.push((name, storage));
     }
 
     /// A new variable.

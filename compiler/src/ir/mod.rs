@@ -158,12 +158,12 @@ pub struct Function {
     /// How many variables have been numbered.
     pub variables: u32,
     /// The script's own locals, by where they are declared. At `-O0` each keeps one place.
-    pub locals: Vec<(Span, Home)>,
+    pub locals: Vec<(Span, LocalStorage)>,
 }
 
 /// Where a local of the script is kept.
 #[derive(Clone, Debug)]
-pub enum Home {
+pub enum LocalStorage {
     /// In one variable for each cell.
     Variables(smallvec::SmallVec<[Variable; 3]>),
     /// In this object of the frame.

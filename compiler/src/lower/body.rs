@@ -1,11 +1,11 @@
-//! The state of one function being lowered, and the places where its values go.
+//! The state of one function being lowered, and the locations where its values go.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::frame::Shared;
+use super::frame::SharedBuffers;
 use super::loops::Loop;
-use super::{Routine, Unit};
+use super::{ProgramContext, Routine};
 use crate::ir::{self, Args, BlockId, Builder, Condition, Exit, Op, Service, Value, Variable};
 use crate::source::Span;
 use crate::typed::{self, LocalId, Passing, Type};
@@ -21,7 +21,7 @@ pub(super) type Test = (Condition, Value, Value);
 
 /// Where a value is kept, or is to go.
 #[derive(Clone, Debug)]
-pub(super) enum Place {
+pub(super) enum Location {
     /// It is dropped.
     Nowhere,
     /// One variable for each cell. Never an aggregate.
@@ -34,39 +34,39 @@ pub(super) enum Place {
 
 /// A function being lowered.
 pub(super) struct Body<'u, 'a> {
-    pub unit: &'u mut Unit<'a>,
+    pub context: &'u mut ProgramContext<'a>,
     pub code: Builder,
     pub locals: &'a [typed::Local],
-    pub places: FxHashMap<LocalId, Place>,
+    pub locations: FxHashMap<LocalId, Location>,
     pub loops: Vec<Loop>,
-    pub shared: Shared,
+    pub buffers: SharedBuffers,
     /// Where `return` puts its value.
-    pub result: Place,
+    pub result: Location,
     /// How many aggregates are partly built. One may be the result, which a `return` inside it must
     /// leave alone until its own value is complete.
     pub open_builds: usize,
 }
 
 /// Lowers a function of the script or the library.
-pub(super) fn function(unit: &mut Unit, id: typed::FunctionId) -> ir::Function {
-    let function = &unit.source[id];
+pub(super) fn function(context: &mut ProgramContext, id: typed::FunctionId) -> ir::Function {
+    let function = &context.source[id];
     let signature @ typed::Signature { parameters, result } = &*function.signature;
     let (params, results) = (signature.argument_cells(), result.result_cells());
 
-    let mut body = Body::new(unit, function.name.clone(), function.span, params, results);
+    let mut body = Body::new(context, function.name.clone(), function.span, params, results);
     body.locals = &function.locals;
     for (index, range) in signature.parameter_cells().enumerate() {
         let cells = body.params(range.start, range.len());
-        let place = match parameters[index].ty.passing() {
+        let location = match parameters[index].ty.passing() {
             Passing::Cells(..) => body.hold(&cells),
-            Passing::Reference => Place::Memory(cells[0]),
+            Passing::Reference => Location::Memory(cells[0]),
         };
-        body.places.insert(LocalId(index), place);
+        body.locations.insert(LocalId(index), location);
     }
     body.result = match result.passing() {
-        Passing::Cells(..) if *result == Type::Unit => Place::Nowhere,
-        Passing::Cells(..) => Place::Returned,
-        Passing::Reference => Place::Memory(body.code.param(0)),
+        Passing::Cells(..) if *result == Type::Unit => Location::Nowhere,
+        Passing::Cells(..) => Location::Returned,
+        Passing::Reference => Location::Memory(body.code.param(0)),
     };
     if body.fill(&body.result.clone(), &function.body).is_ok() {
         body.code.span = function.body.span.at_end();
@@ -77,20 +77,20 @@ pub(super) fn function(unit: &mut Unit, id: typed::FunctionId) -> ir::Function {
 
 impl<'u, 'a> Body<'u, 'a> {
     pub fn new(
-        unit: &'u mut Unit<'a>,
+        context: &'u mut ProgramContext<'a>,
         name: String,
         span: Span,
         params: usize,
         results: usize,
     ) -> Self {
         Body {
-            unit,
+            context,
             code: Builder::new(name, span, params, results),
             locals: &[],
-            places: FxHashMap::default(),
+            locations: FxHashMap::default(),
             loops: Vec::new(),
-            shared: Shared::default(),
-            result: Place::Returned,
+            buffers: SharedBuffers::default(),
+            result: Location::Returned,
             open_builds: 0,
         }
     }
@@ -107,67 +107,69 @@ impl<'u, 'a> Body<'u, 'a> {
         result
     }
 
-    /// A new place for a value of this type.
-    pub fn temporary(&mut self, ty: &Type) -> Place {
+    /// A new location for a value of this type.
+    pub fn temporary(&mut self, ty: &Type) -> Location {
         match ty.passing() {
             Passing::Cells(count, _) => {
-                Place::Variables((0..count).map(|_| self.code.variable()).collect())
+                Location::Variables((0..count).map(|_| self.code.variable()).collect())
             }
-            Passing::Reference => Place::Memory(self.object(ty)),
+            Passing::Reference => Location::Memory(self.object(ty)),
         }
     }
 
     /// New variables that start with these cells.
-    pub fn hold(&mut self, cells: &[Value]) -> Place {
-        let place = Place::Variables(cells.iter().map(|_| self.code.variable()).collect());
-        self.set(&place, cells);
-        place
+    pub fn hold(&mut self, cells: &[Value]) -> Location {
+        let location = Location::Variables(cells.iter().map(|_| self.code.variable()).collect());
+        self.set(&location, cells);
+        location
     }
 
-    /// Gives a local its place, with nothing in it yet.
-    pub fn declare(&mut self, local: LocalId) -> Place {
-        let place = self.temporary(&self.locals[local.0].ty);
-        let home = match &place {
+    /// Gives a local its location, with nothing in it yet.
+    pub fn declare(&mut self, local: LocalId) -> Location {
+        let location = self.temporary(&self.locals[local.0].ty);
+        let storage = match &location {
             _ if self.locals[local.0].name.is_empty() => None,
-            Place::Variables(variables) => Some(ir::Home::Variables(variables.clone())),
-            Place::Memory(Value::Address(ir::Object::Frame(at), _)) => Some(ir::Home::Object(*at)),
+            Location::Variables(variables) => Some(ir::LocalStorage::Variables(variables.clone())),
+            Location::Memory(Value::Address(ir::Object::Frame(at), _)) => {
+                Some(ir::LocalStorage::Object(*at))
+            }
             _ => None,
         };
-        if let Some(home) = home {
-            self.code.local(self.locals[local.0].span, home);
+        if let Some(storage) = storage {
+            self.code.local(self.locals[local.0].span, storage);
         }
-        self.places.insert(local, place.clone());
-        place
+        self.locations.insert(local, location.clone());
+        location
     }
 
-    /// The cells in a place of variables.
-    pub fn get(&mut self, place: &Place) -> Args {
-        let Place::Variables(variables) = place else { return Args::new() };
+    /// The cells in a location of variables.
+    pub fn get(&mut self, location: &Location) -> Args {
+        let Location::Variables(variables) = location else { return Args::new() };
         variables.iter().map(|&variable| self.code.get(variable)).collect()
     }
 
-    /// Assigns a place of variables.
-    pub fn set(&mut self, place: &Place, cells: &[Value]) {
-        let Place::Variables(variables) = place else { return };
+    /// Assigns a location of variables.
+    pub fn set(&mut self, location: &Location, cells: &[Value]) {
+        let Location::Variables(variables) = location else { return };
         for (&variable, &cell) in variables.iter().zip(cells) {
             self.code.set(variable, cell);
         }
     }
 
-    /// The value in a place. An aggregate is not copied.
-    pub fn load(&mut self, place: &Place, ty: &Type) -> Args {
-        match *place {
-            Place::Memory(reference) => self.read(reference, ty),
-            _ => self.get(place),
+    /// The value in a location. An aggregate is not copied.
+    pub fn load(&mut self, location: &Location, ty: &Type) -> Args {
+        match *location {
+            Location::Memory(reference) => self.read(reference, ty),
+            _ => self.get(location),
         }
     }
 
-    /// Puts a copy of a value in a place.
-    pub fn store(&mut self, place: &Place, ty: &Type, cells: &[Value]) -> Flow {
-        match *place {
-            Place::Nowhere | Place::Variables(_) => self.set(place, cells),
-            Place::Memory(reference) => self.write(reference, ty, cells),
-            Place::Returned => return self.leave(Exit::Return(cells.into())),
+    /// Puts a copy of a value in a location.
+    pub fn store(&mut self, location: &Location, ty: &Type, cells: &[Value]) -> Flow {
+        match *location {
+            Location::Nowhere | Location::Variables(_) => self.set(location, cells),
+            Location::Memory(reference) => self.write(reference, ty, cells),
+            Location::Returned => return self.leave(Exit::Return(cells.into())),
         }
         Ok(())
     }
@@ -230,12 +232,12 @@ impl<'u, 'a> Body<'u, 'a> {
         cells: &[Value],
         then: impl FnOnce(&mut Self) -> Args,
     ) -> Args {
-        let place = self.hold(cells);
+        let location = self.hold(cells);
         self.when(test, |body| {
             let cells = then(body);
-            body.set(&place, &cells);
+            body.set(&location, &cells);
         });
-        self.get(&place)
+        self.get(&location)
     }
 
     pub fn require(&mut self, (condition, a, b): Test, kind: ir::FaultKind) {
@@ -243,13 +245,13 @@ impl<'u, 'a> Body<'u, 'a> {
     }
 
     pub fn call_routine(&mut self, routine: Routine, args: &[Value], results: usize) -> Args {
-        let function = self.unit.routine(routine, self.code.span);
+        let function = self.context.routine(routine, self.code.span);
         self.code.emit(Op::Call(function), args, results)
     }
 
     /// Calls a library function that gives one cell.
     pub fn call_library(&mut self, module: &str, name: &str, args: &[Value]) -> Value {
-        let function = self.unit.source.library_function(module, name);
+        let function = self.context.source.library_function(module, name);
         let function = function.expect("the checker loads the library functions that are needed");
         self.call_routine(Routine::Function(function), args, 1)[0]
     }

@@ -1,6 +1,6 @@
 //! Conditions, which are lowered as branches.
 
-use super::body::{Body, Flow, Place, Test};
+use super::body::{Body, Flow, Location, Test};
 use super::types::compare::is_true;
 use crate::ir::{BlockId, Value};
 use crate::typed::{self, Compare, Expr, ExprKind, Type, Unary};
@@ -32,14 +32,14 @@ impl Body<'_, '_> {
         });
     }
 
-    /// Puts the value of a condition in a place.
-    pub fn truth(&mut self, place: &Place, expr: &Expr) -> Flow {
+    /// Puts the value of a condition in a location.
+    pub fn truth(&mut self, location: &Location, expr: &Expr) -> Flow {
         let [no, yes, join] = [(); 3].map(|()| self.code.block());
         self.condition(expr, yes, no);
         let mut goes_on = false;
         for (block, value) in [(yes, 1), (no, 0)] {
             self.code.enter(block);
-            let flow = self.store(place, &Type::Bool, &[Value::Number(value)]);
+            let flow = self.store(location, &Type::Bool, &[Value::Number(value)]);
             goes_on |= self.rejoin(flow, join);
         }
         self.resume(join, goes_on)

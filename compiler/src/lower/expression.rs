@@ -1,7 +1,7 @@
-//! Expressions, lowered for their cells, for their place, or into a place.
+//! Expressions, lowered for their cells, for their location, or into a location.
 
 use super::Routine;
-use super::body::{Body, Flow, Place};
+use super::body::{Body, Flow, Location};
 use super::types::encode::is_zero;
 use super::types::item_of;
 use super::types::memory::narrow_parts;
@@ -19,7 +19,7 @@ struct ListIndex {
 impl Body<'_, '_> {
     /// Evaluates an expression and drops its value.
     pub fn run(&mut self, expr: &Expr) -> Flow {
-        self.fill(&Place::Nowhere, expr)
+        self.fill(&Location::Nowhere, expr)
     }
 
     /// Evaluates an expression of one cell.
@@ -47,12 +47,12 @@ impl Body<'_, '_> {
         let ty = &expr.ty;
         Ok(match &expr.kind {
             Literal(value) if !(ty.is_aggregate() && is_zero(value)) => {
-                self.unit.literal(value, ty)
+                self.context.literal(value, ty)
             }
-            Constant(id) => [self.unit.named_constant(*id)][..].into(),
+            Constant(id) => [self.context.named_constant(*id)][..].into(),
             Local(_) | Global(_) | Field(..) | Index(..) | Recheck(_) => {
-                let place = self.place(expr)?;
-                self.load(&place, ty)
+                let location = self.location(expr)?;
+                self.load(&location, ty)
             }
             Slice(whole, start, end) => self.slice(whole, start.as_deref(), end.as_deref())?,
             Snapshot(original) => {
@@ -86,29 +86,29 @@ impl Body<'_, '_> {
             | Or(..) | Block(_) | If(..) | Match(..) | Try(..) | Print(_) | Append(..)
             | Let(..) | Assign(..) | Update(_) | Loop(..) | Count(_) | Each(..) | Every(..)
             | Spawn(..) => {
-                let place = self.temporary(ty);
-                self.fill(&place, expr)?;
-                self.load(&place, ty)
+                let location = self.temporary(ty);
+                self.fill(&location, expr)?;
+                self.load(&location, ty)
             }
         })
     }
 
-    /// Evaluates an expression into a place, which it must not read: an aggregate is built there
-    /// part by part.
-    pub fn fill(&mut self, place: &Place, expr: &Expr) -> Flow {
-        let place = if expr.ty == Type::Unit { &Place::Nowhere } else { place };
-        self.at(expr.span, |body| body.fill_here(place, expr))?;
+    /// Evaluates an expression into a location, which it must not read: an aggregate is built
+    /// there part by part.
+    pub fn fill(&mut self, location: &Location, expr: &Expr) -> Flow {
+        let location = if expr.ty == Type::Unit { &Location::Nowhere } else { location };
+        self.at(expr.span, |body| body.fill_here(location, expr))?;
         if expr.ty == Type::Never { self.leave(Exit::Unreachable) } else { Ok(()) }
     }
 
-    fn fill_here(&mut self, place: &Place, expr: &Expr) -> Flow {
+    fn fill_here(&mut self, location: &Location, expr: &Expr) -> Flow {
         use ExprKind::*;
-        match (&expr.kind, place) {
-            (Block(statements), _) => self.block(place, statements, &expr.ty),
-            (If(chain, otherwise), _) => self.choose(place, chain, otherwise.as_deref()),
-            (Match(subject, arms), _) => self.match_arms(place, subject, arms),
-            (Try(body, error, handler), _) => self.try_catch(place, body, *error, handler),
-            (And(..) | Or(..), _) => self.truth(place, expr),
+        match (&expr.kind, location) {
+            (Block(statements), _) => self.block(location, statements, &expr.ty),
+            (If(chain, otherwise), _) => self.choose(location, chain, otherwise.as_deref()),
+            (Match(subject, arms), _) => self.match_arms(location, subject, arms),
+            (Try(body, error, handler), _) => self.try_catch(location, body, *error, handler),
+            (And(..) | Or(..), _) => self.truth(location, expr),
             (Print(pieces), _) => self.print(pieces),
             (Append(text, pieces), _) => self.append(text, pieces),
             (Let(local, value), _) => self.bind(*local, value),
@@ -119,7 +119,7 @@ impl Body<'_, '_> {
             (Each(local, view, body), _) => self.each(*local, view, body),
             (Every(period, body), _) => self.every(period, body),
             (Spawn(task, args, copies), _) => self.spawn(*task, args, *copies),
-            (_, &Place::Memory(to)) if expr.ty.is_aggregate() => {
+            (_, &Location::Memory(to)) if expr.ty.is_aggregate() => {
                 self.open_builds += 1;
                 let flow = self.build(to, expr);
                 self.open_builds -= 1;
@@ -127,7 +127,7 @@ impl Body<'_, '_> {
             }
             _ => {
                 let cells = self.value(expr)?;
-                self.store(place, &expr.ty, &cells)
+                self.store(location, &expr.ty, &cells)
             }
         }
     }
@@ -137,20 +137,20 @@ impl Body<'_, '_> {
         let ty = &expr.ty;
         match &expr.kind {
             ExprKind::Literal(value) => self.build_literal(to, value, ty),
-            ExprKind::Constant(id) if self.unit.source[*id].name.is_empty() => {
-                self.build_literal(to, &self.unit.source[*id].value, ty);
+            ExprKind::Constant(id) if self.context.source[*id].name.is_empty() => {
+                self.build_literal(to, &self.context.source[*id].value, ty);
             }
             ExprKind::Struct(values) => {
                 for (position, value) in values {
                     let field = self.field(to, ty, *position);
-                    self.fill(&Place::Memory(field), value)?;
+                    self.fill(&Location::Memory(field), value)?;
                 }
             }
             ExprKind::Items(values) => {
                 let items = self.start_items(to, ty, values.len() as u32);
                 for (index, value) in (0..).zip(values) {
                     let item = self.code.element(items, Value::Number(index), item_of(ty).size());
-                    self.fill(&Place::Memory(item), value)?;
+                    self.fill(&Location::Memory(item), value)?;
                 }
             }
             ExprKind::Repeat(value, count) if !value.ty.is_aggregate() || *count == 0 => {
@@ -160,7 +160,7 @@ impl Body<'_, '_> {
             }
             ExprKind::Repeat(value, count) => {
                 let first = self.start_items(to, ty, *count);
-                self.fill(&Place::Memory(first), value)?;
+                self.fill(&Location::Memory(first), value)?;
                 let second = self.code.field(first, value.ty.size());
                 self.fill_items(&[second, Value::Number(count - 1)], &value.ty, &[first]);
             }
@@ -181,10 +181,10 @@ impl Body<'_, '_> {
     }
 
     fn build_literal(&mut self, to: Value, value: &typed::Value, ty: &Type) {
-        let mut constant = self.unit.encode(value, ty);
+        let mut constant = self.context.encode(value, ty);
         if narrow_parts(ty).is_some() {
             constant.bytes.resize(ty.size() as usize, 0);
-            let from = self.unit.intern(constant);
+            let from = self.context.intern(constant);
             return self.write(to, ty, &[from]);
         }
         // A few more bytes of flash cost less than the code to zero them.
@@ -193,24 +193,24 @@ impl Body<'_, '_> {
         }
         let size = constant.bytes.len() as u32;
         if size > 0 {
-            let from = self.unit.intern(constant);
+            let from = self.context.intern(constant);
             self.copy(to, from, Value::Number(size));
         }
         self.zero(to, size, ty.size());
     }
 
     /// Finds where a variable, field or item is.
-    pub fn place(&mut self, expr: &Expr) -> Flow<Place> {
+    pub fn location(&mut self, expr: &Expr) -> Flow<Location> {
         self.find(expr, &mut Vec::new())
     }
 
     /// Finds a place, and adds to `indices` each list on the way to it with the index into that.
-    fn find(&mut self, expr: &Expr, indices: &mut Vec<ListIndex>) -> Flow<Place> {
+    fn find(&mut self, expr: &Expr, indices: &mut Vec<ListIndex>) -> Flow<Location> {
         self.at(expr.span, |body| {
-            Ok(Place::Memory(match &expr.kind {
-                ExprKind::Local(id) => return Ok(body.places[id].clone()),
-                ExprKind::Global(id) => body.unit.global(*id),
-                ExprKind::Recheck(place) => return body.find(place, indices),
+            Ok(Location::Memory(match &expr.kind {
+                ExprKind::Local(id) => return Ok(body.locations[id].clone()),
+                ExprKind::Global(id) => body.context.global(*id),
+                ExprKind::Recheck(location) => return body.find(location, indices),
                 ExprKind::Field(whole, position) => {
                     let reference = body.find_whole(whole, indices)?[0];
                     body.field(reference, &whole.ty, *position)
@@ -234,12 +234,12 @@ impl Body<'_, '_> {
         if !whole.ty.is_aggregate() {
             return self.value(whole);
         }
-        let place = self.find(whole, indices)?;
-        Ok(self.load(&place, &whole.ty))
+        let location = self.find(whole, indices)?;
+        Ok(self.load(&location, &whole.ty))
     }
 
     /// Finds the place of an assignment, and then evaluates its other side.
-    fn sides(&mut self, target: &Expr, value: &Expr) -> Flow<(Place, Args)> {
+    fn sides(&mut self, target: &Expr, value: &Expr) -> Flow<(Location, Args)> {
         let mut indices = Vec::new();
         let sides = (self.find(target, &mut indices)?, self.value(value)?);
         if matches!(target.kind, ExprKind::Recheck(_)) {
@@ -252,71 +252,76 @@ impl Body<'_, '_> {
     }
 
     fn bind(&mut self, local: typed::LocalId, value: &Expr) -> Flow {
-        let place = self.declare(local);
+        let location = self.declare(local);
         if value.ty.is_aggregate() {
-            self.shared.keep();
+            self.buffers.keep();
         }
-        self.fill(&place, value)?;
+        self.fill(&location, value)?;
         if value.ty.is_view() {
-            self.shared.keep();
+            self.buffers.keep();
         }
         Ok(())
     }
 
     fn assign(&mut self, target: &Expr, value: &Expr) -> Flow {
         // Before its initialiser a global is all zero, and nothing may read it.
-        let initialises = self.unit.source.is_initialised_by(target);
+        let initialises = self.context.source.is_initialised_by(target);
         if initialises && is_all_zero(value) {
-            return self.place(target).map(drop);
+            return self.location(target).map(drop);
         }
         // A scalar to repeat is evaluated before anything is stored.
         let repeats = matches!(&value.kind, ExprKind::Repeat(item, _) if !item.ty.is_aggregate())
             && !matches!(target.kind, ExprKind::Recheck(_));
         if value.ty.is_aggregate() && (initialises || repeats || is_self_contained(value)) {
-            let place = self.place(target)?;
-            return self.fill(&place, value);
+            let location = self.location(target)?;
+            return self.fill(&location, value);
         }
-        let (place, cells) = self.sides(target, value)?;
+        let (location, cells) = self.sides(target, value)?;
         if value.ty.is_view() {
-            self.shared.keep();
+            self.buffers.keep();
         }
-        self.store(&place, &target.ty, &cells)
+        self.store(&location, &target.ty, &cells)
     }
 
     fn update(&mut self, update: &typed::Update) -> Flow {
         let typed::Update { place: target, operator, operand, ty } = update;
-        let (place, operand) = self.sides(target, operand)?;
-        let old = self.load(&place, &target.ty);
+        let (location, operand) = self.sides(target, operand)?;
+        let old = self.load(&location, &target.ty);
         let old = self.convert(typed::Conversion::Checked, &old, &target.ty, ty);
         let new = self.binary(*operator, ty, &old, &operand);
         let new = self.convert(typed::Conversion::Checked, &new, ty, &target.ty);
-        self.store(&place, &target.ty, &new)
+        self.store(&location, &target.ty, &new)
     }
 
-    fn choose(&mut self, place: &Place, chain: &[(Expr, Expr)], otherwise: Option<&Expr>) -> Flow {
+    fn choose(
+        &mut self,
+        location: &Location,
+        chain: &[(Expr, Expr)],
+        otherwise: Option<&Expr>,
+    ) -> Flow {
         let join = self.code.block();
         let mut goes_on = false;
         for (condition, branch) in chain {
             let (yes, no) = (self.code.block(), self.code.block());
             self.condition(condition, yes, no);
             self.code.enter(yes);
-            let flow = self.fill(place, branch);
+            let flow = self.fill(location, branch);
             goes_on |= self.rejoin(flow, join);
             self.code.enter(no);
         }
-        let flow = otherwise.map_or(Ok(()), |branch| self.fill(place, branch));
+        let flow = otherwise.map_or(Ok(()), |branch| self.fill(location, branch));
         goes_on |= self.rejoin(flow, join);
         self.resume(join, goes_on)
     }
 
     fn leave_function(&mut self, value: Option<&Expr>) -> Flow<Args> {
-        let place = self.result.clone();
+        let location = self.result.clone();
         match value {
             Some(value) if self.open_builds > 0 && value.ty.is_aggregate() => {
                 let cells = self.value(value)?;
-                self.store(&place, &value.ty, &cells)?;
+                self.store(&location, &value.ty, &cells)?;
             }
-            Some(value) => self.fill(&place, value)?,
+            Some(value) => self.fill(&location, value)?,
             None => {}
         }
         self.leave(Exit::Return(Args::new()))
@@ -332,7 +337,7 @@ impl Body<'_, '_> {
         Ok(match callee {
             Callee::Function(id) => self.call_routine(Routine::Function(*id), &cells, results),
             Callee::Import(id) => {
-                self.code.emit(Op::Firmware(self.unit.import(*id)), &cells, results)
+                self.code.emit(Op::Firmware(self.context.import(*id)), &cells, results)
             }
             Callee::Value(value) => {
                 // In the REPL a global's initialiser may have faulted, and function 0 is the outermost code.

@@ -4,7 +4,7 @@
 //! program both raises such messages and reads caught ones, `fail` copies its message to a global,
 //! and `catch` copies it from there to its own frame, out of the way of later faults and other tasks.
 
-use super::body::{Body, Flow, Place};
+use super::body::{Body, Flow, Location};
 use crate::ir::{Args, Condition, Exit, Service, Value};
 use crate::typed::{self, Builtin, Expr, ExprKind, LocalId, Type};
 
@@ -49,17 +49,23 @@ fn reads_message(expr: &Expr, error: LocalId) -> bool {
 }
 
 impl Body<'_, '_> {
-    pub fn try_catch(&mut self, place: &Place, body: &Expr, error: LocalId, catch: &Expr) -> Flow {
+    pub fn try_catch(
+        &mut self,
+        location: &Location,
+        body: &Expr,
+        error: LocalId,
+        catch: &Expr,
+    ) -> Flow {
         let (handler, join) = (self.code.block(), self.code.block());
         let outer = self.code.start_try(handler);
-        let flow = self.fill(place, body);
+        let flow = self.fill(location, body);
         let mut goes_on = self.rejoin(flow, join);
         self.code.handler = outer;
 
         self.code.enter(handler);
         let mut cells = self.code.service(Service::CaughtKind, &[]);
         if reads_message(catch, error) {
-            self.unit.messages.are_read = true;
+            self.context.messages.are_read = true;
             let message = self.code.service(Service::CaughtMessage, &[]);
             cells.extend(self.relocate(message, Self::buffer));
         } else {
@@ -67,7 +73,7 @@ impl Body<'_, '_> {
         }
         let variables = self.declare(error);
         self.set(&variables, &cells);
-        let flow = self.fill(place, catch);
+        let flow = self.fill(location, catch);
         goes_on |= self.rejoin(flow, join);
         self.resume(join, goes_on)
     }
@@ -85,7 +91,7 @@ impl Body<'_, '_> {
             ExprKind::Slice(whole, ..) => whole.ty.capacity().unwrap_or(UNBOUNDED_MESSAGE_BYTES),
             _ => UNBOUNDED_MESSAGE_BYTES,
         };
-        let messages = &mut self.unit.messages;
+        let messages = &mut self.context.messages;
         messages.longest = messages.longest.max(bound);
         if messages.capacity > 0 {
             let lengths = [cells[1], Value::Number(bound)];
@@ -101,10 +107,10 @@ impl Body<'_, '_> {
 
     fn raise(&mut self, kind: Value, message: Args) -> Flow<Args> {
         let message = self.relocate(message, |body, bytes| {
-            let known = body.unit.messages.in_flight;
+            let known = body.context.messages.in_flight;
             let global =
-                known.unwrap_or_else(|| body.unit.new_global("fault message".into(), bytes));
-            *body.unit.messages.in_flight.insert(global)
+                known.unwrap_or_else(|| body.context.new_global("fault message".into(), bytes));
+            *body.context.messages.in_flight.insert(global)
         });
         self.leave(Exit::Fail([kind, message[0], message[1]]))
     }
@@ -112,7 +118,7 @@ impl Body<'_, '_> {
     /// Moves a message to an object that `allocate` gives, if this program copies messages. One that
     /// does not fit is a literal, and stays in flash.
     fn relocate(&mut self, message: Args, allocate: impl FnOnce(&mut Self, u32) -> Value) -> Args {
-        let capacity = self.unit.messages.capacity;
+        let capacity = self.context.messages.capacity;
         if capacity == 0 {
             return message;
         }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::body::{Body, Flow, Place};
+use super::body::{Body, Flow, Location};
 use crate::ir::{self, Object, Value};
 use crate::typed::{Expr, Type};
 
@@ -16,7 +16,7 @@ const MAX_PRIVATE_BYTES: u32 = 32;
 
 /// The objects of one frame that may be shared.
 #[derive(Default)]
-pub(super) struct Shared {
+pub(super) struct SharedBuffers {
     /// The size of each, which is that of its largest user.
     sizes: FxHashMap<Value, u32>,
     /// Those in use, oldest first.
@@ -27,7 +27,7 @@ pub(super) struct Shared {
     free: BTreeSet<(u32, Value)>,
 }
 
-impl Shared {
+impl SharedBuffers {
     /// Makes every object that is in use last until the current block ends.
     pub fn keep(&mut self) {
         self.kept = self.busy.len();
@@ -49,28 +49,28 @@ impl Body<'_, '_> {
 
     /// Room in the frame that may have been used before.
     pub fn buffer(&mut self, bytes: u32) -> Value {
-        let free = &mut self.shared.free;
+        let free = &mut self.buffers.free;
         let closest = free.range((bytes, Value::ZERO)..).next().or(free.last()).copied();
         let (size, object) = closest.unwrap_or_else(|| (bytes, self.code.object(bytes)));
         free.remove(&(size, object));
-        self.shared.sizes.insert(object, size.max(bytes));
-        self.shared.busy.push(object);
+        self.buffers.sizes.insert(object, size.max(bytes));
+        self.buffers.busy.push(object);
         object
     }
 
-    pub fn block(&mut self, place: &Place, statements: &[Expr], ty: &Type) -> Flow {
+    pub fn block(&mut self, location: &Location, statements: &[Expr], ty: &Type) -> Flow {
         let Some((last, others)) = statements.split_last() else { return Ok(()) };
-        let (outer, kept) = (self.shared.busy.len(), self.shared.kept);
+        let (outer, kept) = (self.buffers.busy.len(), self.buffers.kept);
         let flow = others.iter().try_for_each(|statement| {
-            let before = self.shared.busy.len();
+            let before = self.buffers.busy.len();
             self.run(statement)?;
-            self.shared.release_after(before.max(self.shared.kept));
+            self.buffers.release_after(before.max(self.buffers.kept));
             Ok(())
         });
-        let flow = flow.and_then(|()| self.fill(place, last));
+        let flow = flow.and_then(|()| self.fill(location, last));
         if !ty.is_view() {
-            self.shared.release_after(outer);
-            self.shared.kept = kept;
+            self.buffers.release_after(outer);
+            self.buffers.kept = kept;
         }
         flow
     }
@@ -78,7 +78,7 @@ impl Body<'_, '_> {
     /// The finished function.
     pub fn finish(self) -> ir::Function {
         let mut function = self.code.finish();
-        for (object, size) in self.shared.sizes {
+        for (object, size) in self.buffers.sizes {
             if let Value::Address(Object::Frame(index), _) = object {
                 function.objects[index as usize] = size;
             }

@@ -85,11 +85,11 @@ impl Body<'_, '_> {
     pub fn each(&mut self, local: LocalId, sequence: &Expr, round: &Expr) -> Flow {
         let cells = self.value(sequence)?;
         let [items, length] = self.view(&sequence.ty, &cells);
-        let (ty, place) = (item_of(&sequence.ty), self.declare(local));
+        let (ty, location) = (item_of(&sequence.ty), self.declare(local));
         self.index_loop(length, |body, index, around| {
             let item = body.code.element(items, index, ty.size());
             let cells = body.read(item, ty);
-            if body.store(&place, ty, &cells).is_ok() {
+            if body.store(&location, ty, &cells).is_ok() {
                 body.round(around, round);
             }
         });

@@ -1,18 +1,18 @@
 //! `match`, and every other choice among many by an integer's value.
 
-use super::body::{Body, Flow, Place};
+use super::body::{Body, Flow, Location};
 use super::types::encode::number;
 use crate::ir::{BlockId, Exit, FaultKind, Value};
 use crate::typed::{self, Arm, Binary, Compare, Expr, Pattern, Type};
 
-/// The fewest runs for which a jump table beats comparisons.
-const TABLE_MIN_RUNS: usize = 5;
+/// The fewest intervals for which a jump table beats comparisons.
+const TABLE_MIN_INTERVALS: usize = 5;
 /// The most entries of a jump table.
 const TABLE_MAX_ENTRIES: i64 = 255;
-/// The most entries that a table may spend on each run.
-const TABLE_ENTRIES_PER_RUN: i64 = 3;
-/// Up to so many runs, single values are tried one after another.
-const CHAIN_MAX_RUNS: usize = 7;
+/// The most entries that a table may spend on each interval.
+const TABLE_ENTRIES_PER_INTERVAL: i64 = 3;
+/// Up to so many intervals, single values are tried one after another.
+const CHAIN_MAX_INTERVALS: usize = 7;
 
 /// The values from `first` to `last` go to `to`, unless an earlier case takes them.
 pub(super) struct Case {
@@ -21,15 +21,15 @@ pub(super) struct Case {
     pub to: BlockId,
 }
 
-/// The values from `first` up to the next run's go to `to`.
+/// The values from `first` up to the next interval's go to `to`.
 #[derive(Clone, Copy)]
-struct Run {
+struct Interval {
     first: i64,
     to: BlockId,
 }
 
-/// Cuts all the values of a type into runs, in order, of which no neighbours go to the same block.
-fn runs(ty: &Type, cases: &[Case], otherwise: BlockId) -> Vec<Run> {
+/// Cuts all the values of a type into ordered intervals. No two neighbours go to the same block.
+fn intervals(ty: &Type, cases: &[Case], otherwise: BlockId) -> Vec<Interval> {
     // Text has no cases but `_`, so any range will do for it.
     let values = match ty {
         Type::Int(int) => int.range(),
@@ -49,20 +49,22 @@ fn runs(ty: &Type, cases: &[Case], otherwise: BlockId) -> Vec<Run> {
     };
     let cuts = cases.iter().flat_map(|case| [Some(case.first), case.last.checked_add(1)]).flatten();
     let cuts = cuts.chain([*values.start()]).filter(|cut| values.contains(cut));
-    let mut runs: Vec<Run> = cuts.map(|first| Run { first, to: otherwise }).collect();
-    runs.sort_unstable_by_key(|run| run.first);
-    runs.dedup_by_key(|run| run.first);
+    let mut intervals: Vec<Interval> =
+        cuts.map(|first| Interval { first, to: otherwise }).collect();
+    intervals.sort_unstable_by_key(|interval| interval.first);
+    intervals.dedup_by_key(|interval| interval.first);
     for case in cases.iter().rev() {
-        let start = runs.partition_point(|run| run.first < case.first);
-        let covered = runs[start..].iter_mut().take_while(|run| run.first <= case.last);
-        covered.for_each(|run| run.to = case.to);
+        let start = intervals.partition_point(|interval| interval.first < case.first);
+        let covered =
+            intervals[start..].iter_mut().take_while(|interval| interval.first <= case.last);
+        covered.for_each(|interval| interval.to = case.to);
     }
-    runs.dedup_by_key(|run| run.to);
-    runs
+    intervals.dedup_by_key(|interval| interval.to);
+    intervals
 }
 
 impl Body<'_, '_> {
-    pub fn match_arms(&mut self, place: &Place, subject: &Expr, arms: &[Arm]) -> Flow {
+    pub fn match_arms(&mut self, location: &Location, subject: &Expr, arms: &[Arm]) -> Flow {
         let cells = self.value(subject)?;
         let blocks: Vec<BlockId> = arms.iter().map(|_| self.code.block()).collect();
         // Some arm matches, so the last needs no test.
@@ -76,7 +78,7 @@ impl Body<'_, '_> {
                     }
                     Pattern::Any => cases.push(Case { first: i64::MIN, last: i64::MAX, to }),
                     Pattern::Text(text) => {
-                        let text = self.unit.text(text);
+                        let text = self.context.text(text);
                         let differs = self.compare(Compare::NotEqual, &Type::Text, &cells, &text);
                         self.guard(differs, to);
                     }
@@ -89,7 +91,7 @@ impl Body<'_, '_> {
         let mut goes_on = false;
         for (arm, block) in arms.iter().zip(blocks) {
             self.code.enter(block);
-            let flow = self.fill(place, &arm.body);
+            let flow = self.fill(location, &arm.body);
             goes_on |= self.rejoin(flow, join);
         }
         self.resume(join, goes_on)
@@ -109,24 +111,24 @@ impl Body<'_, '_> {
 
     /// Ends the current block with a jump to the first case that holds the value.
     pub fn dispatch(&mut self, ty: &Type, cells: &[Value], cases: &[Case], otherwise: BlockId) {
-        self.search(ty, cells, &runs(ty, cases, otherwise));
+        self.search(ty, cells, &intervals(ty, cases, otherwise));
     }
 
-    fn search(&mut self, ty: &Type, cells: &[Value], runs: &[Run]) {
-        match *runs {
+    fn search(&mut self, ty: &Type, cells: &[Value], intervals: &[Interval]) {
+        match *intervals {
             [only] => self.code.jump(only.to),
-            _ if cells.len() == 1 && suits_table(runs) => self.jump_table(cells[0], runs),
+            _ if cells.len() == 1 && suits_table(intervals) => self.jump_table(cells[0], intervals),
             [below, single, above, ref rest @ ..]
-                if runs.len() <= CHAIN_MAX_RUNS && single.first + 1 == above.first =>
+                if intervals.len() <= CHAIN_MAX_INTERVALS && single.first + 1 == above.first =>
             {
                 let differs = self.compare(Compare::NotEqual, ty, cells, &number(single.first, ty));
                 self.guard(differs, single.to);
                 let mut others = [&[below, above], rest].concat();
-                others.dedup_by_key(|run| run.to);
+                others.dedup_by_key(|interval| interval.to);
                 self.search(ty, cells, &others);
             }
             _ => {
-                let (lower, upper) = runs.split_at(runs.len() / 2);
+                let (lower, upper) = intervals.split_at(intervals.len() / 2);
                 let above = self.code.block();
                 let is_lower = self.compare(Compare::Less, ty, cells, &number(upper[0].first, ty));
                 self.guard(is_lower, above);
@@ -137,11 +139,13 @@ impl Body<'_, '_> {
         }
     }
 
-    fn jump_table(&mut self, cell: Value, runs: &[Run]) {
-        let above = runs[runs.len() - 1];
+    fn jump_table(&mut self, cell: Value, intervals: &[Interval]) {
+        let above = intervals[intervals.len() - 1];
         // A few entries cost less than a subtraction.
-        let base = if (0..=2).contains(&runs[1].first) { 0 } else { runs[1].first };
-        let target = |value| runs[runs.partition_point(|run| run.first <= value).max(1) - 1].to;
+        let base = if (0..=2).contains(&intervals[1].first) { 0 } else { intervals[1].first };
+        let target = |value| {
+            intervals[intervals.partition_point(|interval| interval.first <= value).max(1) - 1].to
+        };
         let edges = (base..above.first).map(target).chain([above.to]).map(Into::into).collect();
         let index = match base {
             0 => cell,
@@ -151,9 +155,11 @@ impl Body<'_, '_> {
     }
 }
 
-/// Whether the inner runs are dense, and the outer two go the same way.
-fn suits_table(runs: &[Run]) -> bool {
-    let [below, second, .., above] = runs else { return false };
-    let limit = (runs.len() as i64 * TABLE_ENTRIES_PER_RUN).min(TABLE_MAX_ENTRIES - 2);
-    runs.len() >= TABLE_MIN_RUNS && below.to == above.to && above.first - second.first <= limit
+/// Whether the inner intervals are dense, and the outer two go the same way.
+fn suits_table(intervals: &[Interval]) -> bool {
+    let [below, second, .., above] = intervals else { return false };
+    let limit = (intervals.len() as i64 * TABLE_ENTRIES_PER_INTERVAL).min(TABLE_MAX_ENTRIES - 2);
+    intervals.len() >= TABLE_MIN_INTERVALS
+        && below.to == above.to
+        && above.first - second.first <= limit
 }

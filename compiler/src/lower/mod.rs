@@ -49,16 +49,16 @@ pub fn lower(source: &typed::Program) -> Lowered {
 
 /// Like [`lower`], but the first globals are `kept`, in that order, even if nothing uses them.
 pub fn lower_keeping(source: &typed::Program, kept: &[typed::GlobalId]) -> Lowered {
-    let mut unit = Unit::lower(source, kept, Messages::default());
+    let mut context = ProgramContext::lower(source, kept, Messages::default());
     // How faults carry their messages depends on the whole program, which only now is known.
-    if let Some(messages) = unit.messages.revised() {
-        unit = Unit::lower(source, kept, messages);
+    if let Some(messages) = context.messages.revised() {
+        context = ProgramContext::lower(source, kept, messages);
     }
-    let functions = unit.routines.into_iter().filter_map(|(routine, id)| match routine {
+    let functions = context.routines.into_iter().filter_map(|(routine, id)| match routine {
         Routine::Function(function) => Some((id, function)),
         _ => None,
     });
-    Lowered { program: unit.program, globals: unit.globals, functions: functions.collect() }
+    Lowered { program: context.program, globals: context.globals, functions: functions.collect() }
 }
 
 /// Something that becomes one function of the IR.
@@ -79,7 +79,7 @@ enum Routine {
 }
 
 /// What the functions of one program share.
-struct Unit<'a> {
+struct ProgramContext<'a> {
     source: &'a typed::Program,
     program: ir::Program,
     routines: FxHashMap<Routine, ir::FunctionId>,
@@ -92,9 +92,9 @@ struct Unit<'a> {
     messages: Messages,
 }
 
-impl<'a> Unit<'a> {
+impl<'a> ProgramContext<'a> {
     fn lower(source: &'a typed::Program, kept: &[typed::GlobalId], messages: Messages) -> Self {
-        let mut unit = Unit {
+        let mut context = ProgramContext {
             source,
             program: ir::Program::default(),
             routines: FxHashMap::default(),
@@ -106,27 +106,30 @@ impl<'a> Unit<'a> {
             messages,
         };
         for &global in kept {
-            unit.global(global);
+            context.global(global);
         }
-        unit.function(source.main);
+        context.function(source.main);
         for entry in &source.entries {
-            let function = unit.function(entry.function);
-            unit.program.exports.push(ir::Export { signature: entry.canonical.clone(), function });
+            let function = context.function(entry.function);
+            context
+                .program
+                .exports
+                .push(ir::Export { signature: entry.canonical.clone(), function });
         }
-        while let Some((routine, span)) = unit.pending.pop_front() {
+        while let Some((routine, span)) = context.pending.pop_front() {
             let function = match routine {
-                Routine::Function(id) => body::function(&mut unit, id),
+                Routine::Function(id) => body::function(&mut context, id),
                 Routine::Start { task, arguments } => {
-                    tasks::start_routine(&mut unit, task, arguments, span)
+                    tasks::start_routine(&mut context, task, arguments, span)
                 }
-                Routine::Equal(ty) => compare::equal_routine(&mut unit, &ty, span),
-                Routine::Name(names) => show::name_routine(&mut unit, &names, span),
-                Routine::Print(ty, style) => show::print_routine(&mut unit, &ty, style, span),
-                Routine::Write(ty) => show::write_routine(&mut unit, &ty, span),
+                Routine::Equal(ty) => compare::equal_routine(&mut context, &ty, span),
+                Routine::Name(names) => show::name_routine(&mut context, &names, span),
+                Routine::Print(ty, style) => show::print_routine(&mut context, &ty, style, span),
+                Routine::Write(ty) => show::write_routine(&mut context, &ty, span),
             };
-            unit.program.functions.push(function);
+            context.program.functions.push(function);
         }
-        unit
+        context
     }
 
     fn routine(&mut self, routine: Routine, used_at: Span) -> ir::FunctionId {

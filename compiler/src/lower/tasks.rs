@@ -2,7 +2,7 @@
 
 use super::body::{Body, Flow};
 use super::types::encode::number;
-use super::{Routine, Unit};
+use super::{ProgramContext, Routine};
 use crate::ir::{self, Args, Exit, FaultKind, Op, Service, Value};
 use crate::source::Span;
 use crate::typed::{self, Binary, Compare, Expr, Struct, Type};
@@ -16,14 +16,14 @@ fn record(task: &typed::Function) -> Struct {
 
 /// The function that a new task starts in. Its argument says which record is that task's.
 pub(super) fn start_routine(
-    unit: &mut Unit,
+    context: &mut ProgramContext,
     task: typed::FunctionId,
     records: Value,
     span: Span,
 ) -> ir::Function {
-    let function = &unit.source[task];
+    let function = &context.source[task];
     let layout = record(function);
-    let mut body = Body::new(unit, format!("spawn {}", function.name), span, 1, 0);
+    let mut body = Body::new(context, format!("spawn {}", function.name), span, 1, 0);
     let record = body.code.element(records, body.code.param(0), layout.size);
     let mut cells = Args::new();
     for field in &layout.fields {
@@ -38,13 +38,13 @@ pub(super) fn start_routine(
 impl Body<'_, '_> {
     pub fn spawn(&mut self, task: typed::FunctionId, args: &[Expr], copies: u32) -> Flow {
         let values = args.iter().map(|arg| self.value(arg)).collect::<Flow<Vec<_>>>()?;
-        let function = &self.unit.source[task];
+        let function = &self.context.source[task];
         let layout = record(function);
         let name = format!("arguments of {}", function.name);
-        let arguments = self.unit.new_global(name, layout.size.saturating_mul(copies));
-        let spawn = ir::SpawnId(self.unit.program.spawns.len() as u32);
-        let start = self.unit.routine(Routine::Start { task, arguments }, self.code.span);
-        self.unit.program.spawns.push(ir::Spawn { function: start, copies });
+        let arguments = self.context.new_global(name, layout.size.saturating_mul(copies));
+        let spawn = ir::SpawnId(self.context.program.spawns.len() as u32);
+        let start = self.context.routine(Routine::Start { task, arguments }, self.code.span);
+        self.context.program.spawns.push(ir::Spawn { function: start, copies });
 
         let copy = self.code.emit(Op::Spawn(spawn), &[], 1)[0];
         let record = self.code.element(arguments, copy, layout.size);

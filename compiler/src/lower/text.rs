@@ -2,7 +2,7 @@
 
 use puce_vm::print::{Align, Ending, Format, Kind, Spec, Style};
 
-use super::body::{Body, Flow, Place};
+use super::body::{Body, Flow, Location};
 use crate::ir::{Args, Service, Value};
 use crate::typed::{self, Expr, ExprKind, Piece, Type};
 
@@ -18,7 +18,7 @@ pub(super) enum Sink {
     /// To the firmware, followed by this.
     Print(Ending),
     /// Into the view `room`, from the offset that `end` holds, which then moves on.
-    Buffer { room: [Value; 2], end: Place },
+    Buffer { room: [Value; 2], end: Location },
 }
 
 impl Body<'_, '_> {
@@ -97,7 +97,7 @@ impl Body<'_, '_> {
     }
 
     pub fn show_text(&mut self, sink: &Sink, text: &[u8]) {
-        let cells = self.unit.text(text);
+        let cells = self.context.text(text);
         self.show(sink, &Type::Text, &cells, Spec::default());
     }
 
@@ -153,7 +153,7 @@ impl Body<'_, '_> {
             (_, Style::Plain) => ("wide", wide.to_vec()),
             (_, style) => {
                 if !spec.radix_prefix().is_empty() {
-                    let prefix = self.unit.text(spec.radix_prefix().as_bytes());
+                    let prefix = self.context.text(spec.radix_prefix().as_bytes());
                     at = self.write_item(room, at, Kind::Text, &prefix, Spec::default());
                 }
                 let ten = character(if style == Style::UpperHex { b'A' } else { b'a' });

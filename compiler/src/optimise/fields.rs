@@ -89,12 +89,12 @@ impl Shapes {
 
 /// The variables that stand in for fields, in the order of their first use.
 #[derive(Default)]
-pub struct StandIns {
+pub struct FieldVariables {
     variables: FxHashMap<Field, Variable>,
     pub fields: Vec<(Field, Variable)>,
 }
 
-impl StandIns {
+impl FieldVariables {
     /// Makes the accesses in `block` to the fields that `pick` gives use variables.
     pub fn rewrite(
         &mut self,
@@ -150,14 +150,14 @@ fn truncate(
 
 /// Replaces the fields that `pick` gives by variables that start as zero. Says whether there were any.
 pub fn split(function: &mut Function, pick: impl Fn(&Inst) -> Option<Field>) -> bool {
-    let mut stand_ins = StandIns::default();
-    function.ids().for_each(|block| stand_ins.rewrite(function, block, &pick));
+    let mut field_variables = FieldVariables::default();
+    function.ids().for_each(|block| field_variables.rewrite(function, block, &pick));
     let origin = function.blocks[0].exit_origin;
     let zero = |&(_, variable): &(Field, Variable)| {
         Inst::new(Op::Set(variable), &[Value::ZERO], None, origin)
     };
-    function.blocks[0].insts.splice(..0, stand_ins.fields.iter().map(zero));
-    !stand_ins.fields.is_empty()
+    function.blocks[0].insts.splice(..0, field_variables.fields.iter().map(zero));
+    !field_variables.fields.is_empty()
 }
 
 /// Splits the objects of the frame that allow it, and frees those that are no longer mentioned.

@@ -1,6 +1,6 @@
 //! Keeps globals out of memory where nothing else can see them.
 
-use super::fields::{Field, Shapes, StandIns, split};
+use super::fields::{Field, FieldVariables, Shapes, split};
 use crate::ir::{
     BlockId, CallGraph, Exit, Function, FunctionId, Inst, Loops, Object, Op, Program, Value,
 };
@@ -140,21 +140,22 @@ fn keep_in_function(
         let kept = first_few(insts().filter_map(|inst| global(shapes, inst)), MAX_LOOP_FIELDS);
         let writes = insts().filter(|inst| inst.results.is_empty());
         let written: FxHashSet<Field> = writes.filter_map(Field::of).collect();
-        let mut stand_ins = StandIns::default();
+        let mut field_variables = FieldVariables::default();
         for &id in &body {
-            stand_ins.rewrite(function, id, |inst| Field::of(inst).filter(|f| kept.contains(f)));
+            field_variables
+                .rewrite(function, id, |inst| Field::of(inst).filter(|f| kept.contains(f)));
         }
-        changed |= !stand_ins.fields.is_empty();
+        changed |= !field_variables.fields.is_empty();
         let origin = function[header].exit_origin;
-        for &(field, variable) in &stand_ins.fields {
+        for &(field, variable) in &field_variables.fields {
             let (value, from) = (function.new_temp(), [field.address(), Value::ZERO]);
             function[before].insts.extend([
                 Inst::new(Op::Read(field.width), &from, Some(value), origin),
                 Inst::new(Op::Set(variable), &[value.into()], None, origin),
             ]);
         }
-        stand_ins.fields.retain(|(field, _)| written.contains(field));
-        for &id in body.iter().filter(|_| !stand_ins.fields.is_empty()) {
+        field_variables.fields.retain(|(field, _)| written.contains(field));
+        for &id in body.iter().filter(|_| !field_variables.fields.is_empty()) {
             for nth in 0..function[id].exit.edges().len() {
                 let edge = function[id].exit.edges()[nth].clone();
                 let only_fails = function[edge.to].insts.is_empty()
@@ -164,7 +165,7 @@ fn keep_in_function(
                     continue;
                 }
                 let (target, out) = (edge.to, function.new_block(Exit::Jump(edge), origin, None));
-                for &(field, variable) in &stand_ins.fields {
+                for &(field, variable) in &field_variables.fields {
                     let value = function.new_temp();
                     let write = [field.address(), Value::ZERO, value.into()];
                     function[out].insts.extend([

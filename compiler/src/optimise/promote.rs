@@ -3,7 +3,7 @@
 //! Every path to a `Get` must pass a `Set`. A variable that a `try` assigns and its handler could
 //! see stays as it is, so that it has one place whichever instruction faults.
 
-use crate::ir::{BlockId, Dominators, Function, Home, Op, Value, Variable, Visit};
+use crate::ir::{BlockId, Dominators, Function, LocalStorage, Op, Value, Variable, Visit};
 
 /// Where a variable is used.
 #[derive(Clone, Default)]
@@ -20,8 +20,8 @@ pub fn promote(function: &mut Function) {
     let dominators = Dominators::new(function);
     let usages = usages(function, &dominators);
     let mut stays: Vec<bool> = usages.iter().map(|it| is_seen_by_handler(function, it)).collect();
-    for (_, home) in &function.locals {
-        if let Home::Variables(variables) = home {
+    for (_, storage) in &function.locals {
+        if let LocalStorage::Variables(variables) = storage {
             variables.iter().for_each(|variable| stays[variable.index()] = true);
         }
     }

@@ -14,24 +14,24 @@ pub fn tidy(function: &mut Function) {
 
 /// Where a temp is defined.
 #[derive(Clone, Copy)]
-enum Place {
+enum DefinedAt {
     Param(BlockId, u32),
     Inst(BlockId, u32),
 }
 
 pub fn remove_dead_values(function: &mut Function) {
-    let mut places = vec![None; function.temps as usize];
+    let mut definitions = vec![None; function.temps as usize];
     let mut incoming: Vec<SmallVec<[&Edge; 2]>> = vec![SmallVec::new(); function.blocks.len()];
     let mut pending: Vec<Value> = function.params().iter().map(|&param| param.into()).collect();
     for id in function.ids() {
         let block = &function[id];
         for (index, param) in (0..).zip(&block.params) {
-            places[param.index()] = Some(Place::Param(id, index));
+            definitions[param.index()] = Some(DefinedAt::Param(id, index));
         }
         for (index, inst) in (0..).zip(&block.insts) {
             inst.results
                 .iter()
-                .for_each(|temp| places[temp.index()] = Some(Place::Inst(id, index)));
+                .for_each(|temp| definitions[temp.index()] = Some(DefinedAt::Inst(id, index)));
             if !inst.op.is_removable() {
                 pending.extend(&inst.args);
             }
@@ -42,11 +42,13 @@ pub fn remove_dead_values(function: &mut Function) {
     let mut live = vec![false; function.temps as usize];
     while let Some(value) = pending.pop() {
         let Some(temp) = value.temp() else { continue };
-        match places[temp.index()].filter(|_| !std::mem::replace(&mut live[temp.index()], true)) {
-            Some(Place::Inst(block, index)) => {
+        match definitions[temp.index()]
+            .filter(|_| !std::mem::replace(&mut live[temp.index()], true))
+        {
+            Some(DefinedAt::Inst(block, index)) => {
                 pending.extend(&function[block].insts[index as usize].args)
             }
-            Some(Place::Param(block, index)) => {
+            Some(DefinedAt::Param(block, index)) => {
                 pending
                     .extend(incoming[block.index()].iter().map(|edge| edge.args[index as usize]));
             }

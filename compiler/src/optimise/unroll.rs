@@ -11,7 +11,7 @@ const MAX_ROUNDS: u32 = 16;
 const MAX_BODY: usize = 12;
 
 /// An innermost loop that counts between numbers, and is left only by its test.
-pub struct Counted {
+pub struct CountedLoop {
     header: BlockId,
     before: BlockId,
     /// Its blocks, in layout order.
@@ -26,7 +26,7 @@ pub struct Counted {
     pub depth: u32,
 }
 
-pub fn counted_loops(function: &Function) -> Vec<Counted> {
+pub fn counted_loops(function: &Function) -> Vec<CountedLoop> {
     let loops = Loops::new(function);
     let mut bodies: BTreeMap<BlockId, Vec<BlockId>> = BTreeMap::new();
     function.ids().for_each(|id| {
@@ -43,7 +43,7 @@ fn counted(
     loops: &Loops,
     header: BlockId,
     blocks: Vec<BlockId>,
-) -> Option<Counted> {
+) -> Option<CountedLoop> {
     use crate::ir::Condition::*;
     let (before, top) = (loops.preheader(function, header)?, &function[header]);
     let Exit::Branch(condition, [Value::Temp(variable), Value::Number(limit)], ref edges) =
@@ -86,10 +86,10 @@ fn counted(
         .filter(|_| from == variable && step != 0)?
         .div_ceil(step.unsigned_abs());
     let depth = loops.depth(header);
-    Some(Counted { header, before, blocks, counter, first, step, rounds, staying, depth })
+    Some(CountedLoop { header, before, blocks, counter, first, step, rounds, staying, depth })
 }
 
-impl Counted {
+impl CountedLoop {
     /// The code that unrolling would add, if the loop is a candidate.
     pub fn growth(&self, function: &Function) -> Option<usize> {
         // The test and the counting go away.
@@ -171,7 +171,7 @@ impl Counted {
 }
 
 /// Unrolls these loops of one function.
-pub fn unroll(function: &mut Function, loops: &[Counted]) {
+pub fn unroll(function: &mut Function, loops: &[CountedLoop]) {
     let mut copies = vec![0..0; function.blocks.len()];
     for counted in loops {
         copies[counted.header.index()] = counted.unroll(function);

@@ -3,12 +3,12 @@
 use super::code::{Action, Arg, Item, Label, Labels};
 use super::cover::{Chosen, cover, faults};
 use super::emit::Emitter;
-use super::places::Places;
+use super::placement::Placement;
 use super::slots::Slots;
-use super::stackify::Plan;
+use super::stackify::StackPlan;
 use super::{Level, flow, limit, stretches};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{FaultKind, Function, Home, Origin, Program};
+use crate::ir::{FaultKind, Function, LocalStorage, Origin, Program};
 use crate::source::Span;
 use puce_vm::fuel::MAX_STRETCH;
 use puce_vm::isa::{self, Operand, ROWS, Reach, Step};
@@ -36,14 +36,14 @@ pub struct Assembled {
 
 pub fn assemble(
     program: &Program,
-    places: &Places,
+    placement: &Placement,
     function: &Function,
     level: Level,
 ) -> Result<Assembled, Diagnostic> {
     let params = function.params().len();
     let most_args = function.insts().map(|inst| inst.args.len()).fold(params, usize::max);
     limit("cells of arguments in one call", most_args, MAX_ARGUMENT_CELLS, function.span)?;
-    let plan = Plan::new(function);
+    let plan = StackPlan::new(function);
     let slots = Slots::new(function, &plan);
     let (mut frame, mut objects) = (slots.count as usize, Vec::new());
     for &bytes in &function.objects {
@@ -53,16 +53,18 @@ pub fn assemble(
     limit("cells of local variables in one function", frame, MAX_FRAME_CELLS, function.span)?;
 
     let emitter =
-        Emitter { program, places, function, plan: &plan, slots: &slots, objects: &objects };
+        Emitter { program, placement, function, plan: &plan, slots: &slots, objects: &objects };
     let runs = function.blocks.iter().enumerate().map(|(index, block)| emitter.block(index, block));
     let items = flow::lay_out(runs.collect(), (params as u32).checked_sub(1), slots.count, level);
     let mut labels = Labels(function.blocks.len());
     let items = cover(items, &mut labels, level);
     let (items, offsets) = relax(items, &mut labels, level);
 
-    let locals = function.locals.iter().filter_map(|(name, home)| match home {
-        Home::Variables(variables) => Some((*name, *slots.variables.get(variables.first()?)?)),
-        Home::Object(index) => Some((*name, objects[*index as usize])),
+    let locals = function.locals.iter().filter_map(|(name, storage)| match storage {
+        LocalStorage::Variables(variables) => {
+            Some((*name, *slots.variables.get(variables.first()?)?))
+        }
+        LocalStorage::Object(index) => Some((*name, objects[*index as usize])),
     });
     let mut out =
         Assembled { frame: frame.max(1) as u32, locals: locals.collect(), ..Assembled::default() };

@@ -13,21 +13,21 @@ pub struct DebugMap {
     names: Vec<String>,
     /// The start and the name of each function in the image.
     functions: Vec<(u32, u32)>,
-    /// The name of each inlined function, and the place of its call.
-    inlined: Vec<(u32, Place)>,
-    /// By offset: the kinds of fault that a step can raise, as bits, and its place.
-    steps: Vec<(u32, u32, Place)>,
+    /// The name of each inlined function, and the origin of its call.
+    inlined: Vec<(u32, StoredOrigin)>,
+    /// By offset: the kinds of fault that a step can raise, as bits, and its origin.
+    steps: Vec<(u32, u32, StoredOrigin)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Place {
+struct StoredOrigin {
     file: u32,
     start: u32,
     end: u32,
     inlined: Option<u32>,
 }
 
-impl From<Origin> for Place {
+impl From<Origin> for StoredOrigin {
     fn from(Origin { span, inlined }: Origin) -> Self {
         Self {
             file: span.file.0,
@@ -86,19 +86,19 @@ impl DebugMap {
         let Some(last) = before.last() else { return Vec::new() };
         let mut steps = before.iter().rev().take_while(|step| step.0 == last.0);
         let step = steps.find(|step| fault.is_some_and(|kind| step.1 >> kind as u32 & 1 == 1));
-        let call_of = |place: &Place| self.inlined.get(place.inlined? as usize);
-        let places =
-            std::iter::successors(Some(step.unwrap_or(last).2), |place| Some(call_of(place)?.1));
-        let frame = |place: Place| {
-            let function = match call_of(&place) {
+        let call_of = |origin: &StoredOrigin| self.inlined.get(origin.inlined? as usize);
+        let placement =
+            std::iter::successors(Some(step.unwrap_or(last).2), |origin| Some(call_of(origin)?.1));
+        let frame = |origin: StoredOrigin| {
+            let function = match call_of(&origin) {
                 Some(&(name, _)) => self.names.get(name as usize)?,
                 None => self.function_at(offset)?,
             };
-            let span = Span { file: FileId(place.file), start: place.start, end: place.end };
+            let span = Span { file: FileId(origin.file), start: origin.start, end: origin.end };
             Some(Frame { function, span })
         };
         // The bound is for a map from a damaged file.
-        places.take(self.inlined.len() + 1).map_while(frame).collect()
+        placement.take(self.inlined.len() + 1).map_while(frame).collect()
     }
 
     /// The calls of the source that a backtrace stands for, innermost first.

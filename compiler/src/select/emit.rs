@@ -1,9 +1,9 @@
 //! Writes the steps of each block.
 
 use super::code::{Action, Arg, Label};
-use super::places::Places;
+use super::placement::Placement;
 use super::slots::Slots;
-use super::stackify::Plan;
+use super::stackify::StackPlan;
 use crate::ir::{
     Binary, Block, Condition, Edge, Exit, Function, Inst, Object, Op, Origin, Program, Service,
     Temp, Value, Width,
@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 /// A block's steps. The last may jump; if control gets past it, it goes on at `next`.
 #[derive(Clone)]
-pub struct Run {
+pub struct BlockSteps {
     pub actions: Vec<Action>,
     pub next: Option<Label>,
     pub origin: Origin,
@@ -22,9 +22,9 @@ pub struct Run {
 
 pub struct Emitter<'a> {
     pub program: &'a Program,
-    pub places: &'a Places,
+    pub placement: &'a Placement,
     pub function: &'a Function,
-    pub plan: &'a Plan,
+    pub plan: &'a StackPlan,
     pub slots: &'a Slots,
     /// The first cell of each object in the frame.
     pub objects: &'a [u32],
@@ -32,16 +32,17 @@ pub struct Emitter<'a> {
 
 struct Writer<'a> {
     with: &'a Emitter<'a>,
-    run: Run,
+    run: BlockSteps,
     /// The stacked temps that wait for their use, and whether the last is still in `top`.
     waiting: Vec<Temp>,
     last_in_top: bool,
 }
 
 impl Emitter<'_> {
-    pub fn block(&self, index: usize, block: &Block) -> Run {
+    pub fn block(&self, index: usize, block: &Block) -> BlockSteps {
         let handler = block.handler.map(|handler| Label(handler.index()));
-        let run = Run { actions: Vec::new(), next: None, origin: block.exit_origin, handler };
+        let run =
+            BlockSteps { actions: Vec::new(), next: None, origin: block.exit_origin, handler };
         let mut writer = Writer { with: self, run, waiting: Vec::new(), last_in_top: false };
         for (at, inst) in block.insts.iter().enumerate() {
             writer.run.origin = inst.origin;
@@ -62,7 +63,7 @@ impl Emitter<'_> {
             Value::Address(Object::Frame(index), offset) => {
                 Arg::Frame(self.objects[index as usize] + offset as u32 / 4)
             }
-            _ => Arg::Number(self.places.bits(value)),
+            _ => Arg::Number(self.placement.bits(value)),
         }
     }
 
@@ -75,7 +76,7 @@ impl Emitter<'_> {
         match (object, self.arg(*reference)) {
             (_, Arg::Frame(cell)) => Some(Arg::Slot(cell)),
             (Object::Global(_), Arg::Number(at))
-                if at % 4 == 0 && at / 4 < self.places.global_cells =>
+                if at % 4 == 0 && at / 4 < self.placement.global_cells =>
             {
                 u8::try_from(at / 4).ok().map(Arg::Global)
             }
@@ -257,7 +258,7 @@ impl Writer<'_> {
                     with.arg(args[0]);
             }
             Op::Call(function) => {
-                let index = with.places.function_index[function.index()];
+                let index = with.placement.function_index[function.index()];
                 self.call(Step::Call(Top), index as i16 as u32, args, results);
             }
             Op::CallValue => {
@@ -273,12 +274,12 @@ impl Writer<'_> {
                 self.add(Step::CallValue, arity).arity = (takes + 1, gives);
             }
             Op::Firmware(import) => {
-                let index = with.places.imports.partition_point(|&other| other < import);
+                let index = with.placement.imports.partition_point(|&other| other < import);
                 self.call(Step::Firmware, index as u32, args, results);
             }
             Op::Spawn(id) => {
                 let spawn = &with.program.spawns[id.index()];
-                let [first, copies] = [with.places.spawns[&id], spawn.copies].map(Value::Number);
+                let [first, copies] = [with.placement.spawns[&id], spawn.copies].map(Value::Number);
                 let args = [Value::Function(spawn.function), first, copies];
                 self.call(Step::Serve, Service::Spawn as u32, &args, 1);
             }

@@ -1,7 +1,7 @@
 //! Lays the blocks out: skips empty ones, and turns loops round.
 
 use super::code::{Action, Arg, Item, Label};
-use super::emit::Run;
+use super::emit::BlockSteps;
 use super::{Level, top};
 use puce_vm::isa::{Reach, Source::Top, Step};
 
@@ -13,7 +13,7 @@ const MAX_COPIED_AHEAD: usize = 3;
 /// `last_argument` is the cell whose value `top` holds at the start. No reference reaches the first
 /// `private` cells of the frame.
 pub fn lay_out(
-    mut runs: Vec<Run>,
+    mut runs: Vec<BlockSteps>,
     last_argument: Option<u32>,
     private: u32,
     level: Level,
@@ -54,7 +54,7 @@ pub fn lay_out(
     items
 }
 
-impl Run {
+impl BlockSteps {
     pub fn successors(&self) -> impl Iterator<Item = Label> {
         self.actions.last().into_iter().flat_map(|last| &last.targets).chain(&self.next).copied()
     }
@@ -64,7 +64,7 @@ impl Run {
     }
 }
 
-fn skip_empty(runs: &mut [Run]) {
+fn skip_empty(runs: &mut [BlockSteps]) {
     let mut ends: Vec<Label> = (0..runs.len()).map(Label).collect();
     for (index, run) in runs.iter().enumerate().rev() {
         if let Some(next) = run.next.filter(|_| run.actions.is_empty()) {
@@ -79,7 +79,7 @@ fn skip_empty(runs: &mut [Run]) {
 
 /// Replaces a jump to a short test or return by a copy of it. That is what moves a loop's test to
 /// its bottom, where it can fuse with the counting.
-fn copy_short_targets(runs: &mut [Run], level: Level) {
+fn copy_short_targets(runs: &mut [BlockSteps], level: Level) {
     let mut is_header = vec![false; runs.len()];
     for (index, run) in runs.iter().enumerate() {
         run.successors().filter(|to| to.0 <= index).for_each(|to| is_header[to.0] = true);
@@ -104,7 +104,7 @@ fn copy_short_targets(runs: &mut [Run], level: Level) {
             }
         };
         if worth_it {
-            let Run { actions, next, .. } = target.clone();
+            let BlockSteps { actions, next, .. } = target.clone();
             if let Some(Action { step: Step::Load(_), args: [counter, _], .. }) = actions.first() {
                 count_last(&mut runs[index].actions, *counter);
             }
@@ -143,7 +143,7 @@ fn count_last(actions: &mut [Action], counter: Arg) {
 }
 
 /// Where a test of a cell against a number leads, if `run` ends by setting the cell to a number.
-fn decided(run: &Run, test: &Run) -> Option<Label> {
+fn decided(run: &BlockSteps, test: &BlockSteps) -> Option<Label> {
     let [load, branch] = &test.actions[..] else { return None };
     let (Step::Load(_), Step::Branch(condition, _), Arg::Number(limit)) =
         (load.step, branch.step, branch.args[0])
@@ -159,7 +159,7 @@ fn decided(run: &Run, test: &Run) -> Option<Label> {
     if condition.holds(value, limit) { Some(branch.targets[0]) } else { test.next }
 }
 
-fn reachable(runs: &[Run]) -> Vec<usize> {
+fn reachable(runs: &[BlockSteps]) -> Vec<usize> {
     let (mut reached, mut pending) = (vec![false; runs.len()], vec![Label(0)]);
     while let Some(Label(index)) = pending.pop() {
         if !std::mem::replace(&mut reached[index], true) {

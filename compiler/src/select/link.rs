@@ -2,8 +2,8 @@
 
 use super::assemble::{Assembled, assemble};
 use super::debug_map::DebugMap;
-use super::places::Places;
-use super::stacks::{Need, needs};
+use super::placement::Placement;
+use super::stacks::{StackNeed, needs};
 use super::{Executable, Level, limit, prepare::prepare};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{CallGraph, Program};
@@ -19,17 +19,17 @@ const MAX_STACK_CELLS: usize = 1 << 24;
 
 pub fn link(mut program: Program, level: Level) -> Result<Executable, Diagnostic> {
     let graph = CallGraph::new(&program);
-    let places = Places::new(&program, &graph, level)?;
-    places.functions.iter().for_each(|id| prepare(&mut program.functions[id.index()]));
+    let placement = Placement::new(&program, &graph, level)?;
+    placement.functions.iter().for_each(|id| prepare(&mut program.functions[id.index()]));
     let (program, span) = (&program, program.functions[0].span);
     check_hashes(program)?;
 
     let mut debug_map = DebugMap::new(program);
     let (mut code, mut functions, mut handlers) = (vec![FINISH], Vec::new(), Vec::new());
     let mut assembled: Vec<Assembled> = Vec::new();
-    for &id in &places.functions {
+    for &id in &placement.functions {
         let function = &program.functions[id.index()];
-        let mut own = assemble(program, &places, function, level)?;
+        let mut own = assemble(program, &placement, function, level)?;
         let (start, frame) = (code.len() as u32, own.frame as u16);
         let (takes, gives) =
             (beneath(function.params().len()) as u8, beneath(function.results) as u8);
@@ -45,8 +45,8 @@ pub fn link(mut program: Program, level: Level) -> Result<Executable, Diagnostic
         assembled.push(own);
     }
 
-    let code_of = |function: usize| &assembled[places.function_index[function] as usize];
-    let tasks = task_needs(program, &places, &needs(&graph, program.functions.len(), code_of));
+    let code_of = |function: usize| &assembled[placement.function_index[function] as usize];
+    let tasks = task_needs(program, &placement, &needs(&graph, program.functions.len(), code_of));
     limit("nested calls", tasks.iter().map(|need| need.calls).sum(), MAX_CALLS, span)?;
     limit("cells of stack", tasks.iter().map(|need| need.cells).sum(), MAX_STACK_CELLS, span)?;
     let (mut task_rows, mut imports, mut exports) = (Vec::new(), Vec::new(), Vec::new());
@@ -54,20 +54,20 @@ pub fn link(mut program: Program, level: Level) -> Result<Executable, Diagnostic
         let calls = need.calls as u16 | if need.is_recursive { TaskRow::RECURSIVE } else { 0 };
         TaskRow { cells: need.cells as u32, calls }.write(&mut task_rows);
     }
-    for import in &places.imports {
+    for import in &placement.imports {
         ImportRow { hash: signature_hash(&program.imports[import.index()].signature) }
             .write(&mut imports);
     }
     for export in &program.exports {
-        let function = places.function_index[export.function.index()] as u16;
+        let function = placement.function_index[export.function.index()] as u16;
         ExportRow { hash: signature_hash(&export.signature), function }.write(&mut exports);
     }
     let body = Body {
-        global_cells: places.global_cells,
+        global_cells: placement.global_cells,
         operand_cells: assembled.iter().map(|function| function.operand_cells).max().unwrap_or(0),
-        entry_task: places.entry_task,
+        entry_task: placement.entry_task,
         code: &code,
-        constants: &places.constant_bytes,
+        constants: &placement.constant_bytes,
         functions: &functions,
         tasks: &task_rows,
         handlers: &handlers,
@@ -82,20 +82,20 @@ pub fn link(mut program: Program, level: Level) -> Result<Executable, Diagnostic
         is_recursive: tasks.iter().any(|need| need.is_recursive),
         image: [&image::header(&encoded)[..], &encoded].concat(),
         debug_map,
-        global_offsets: places.globals,
+        global_offsets: placement.globals,
         local_cells: assembled.into_iter().flat_map(|function| function.locals).collect(),
     })
 }
 
 /// What each task needs, in the order of their numbers.
-fn task_needs(program: &Program, places: &Places, needs: &[Need]) -> Vec<Need> {
-    let mut tasks = vec![Need::default(); places.entry_task as usize + 1];
+fn task_needs(program: &Program, placement: &Placement, needs: &[StackNeed]) -> Vec<StackNeed> {
+    let mut tasks = vec![StackNeed::default(); placement.entry_task as usize + 1];
     tasks[0] = needs[0];
     for export in &program.exports {
-        let task = &mut tasks[places.entry_task as usize];
+        let task = &mut tasks[placement.entry_task as usize];
         *task = task.or(needs[export.function.index()]);
     }
-    let mut spawns: Vec<_> = places.spawns.keys().collect();
+    let mut spawns: Vec<_> = placement.spawns.keys().collect();
     spawns.sort();
     for spawn in spawns.into_iter().map(|spawn| &program.spawns[spawn.index()]) {
         tasks.extend(std::iter::repeat_n(needs[spawn.function.index()], spawn.copies as usize));

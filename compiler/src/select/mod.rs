@@ -14,7 +14,7 @@ mod emit;
 mod flow;
 mod link;
 mod listing;
-mod places;
+mod placement;
 mod prepare;
 mod slots;
 mod stackify;

@@ -3,7 +3,7 @@
 //! A block's parameter shares its cell with the values passed to it wherever their lives do not
 //! overlap, so that most edges move nothing.
 
-use super::stackify::Plan;
+use super::stackify::StackPlan;
 use crate::ir::{BlockId, Function, Loops, Op, Temp, Value, Variable};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
@@ -17,7 +17,7 @@ pub struct Slots {
 }
 
 /// The positions at which a value is needed, as disjoint ranges: each start, with its last.
-type Life = BTreeMap<u32, u32>;
+type LiveRanges = BTreeMap<u32, u32>;
 
 /// How many blocks the search for lives may visit. Thousands of values that live across thousands
 /// of blocks would take their product; past this, such a value keeps its cell throughout.
@@ -25,7 +25,7 @@ const SPARE_STEPS: usize = 4_000_000;
 const STEPS_PER_USE: usize = 16;
 
 impl Slots {
-    pub fn new(function: &Function, plan: &Plan) -> Self {
+    pub fn new(function: &Function, plan: &StackPlan) -> Self {
         let mut webs =
             Webs { leaders: (0..function.temps).map(Temp).collect(), lives: lives(function, plan) };
         let loops = Loops::new(function);
@@ -55,7 +55,7 @@ impl Slots {
     }
 
     /// Only the first 256 cells have the fast rows.
-    fn put_busiest_first(&mut self, function: &Function, plan: &Plan) {
+    fn put_busiest_first(&mut self, function: &Function, plan: &StackPlan) {
         if self.count <= 256 {
             return;
         }
@@ -73,7 +73,7 @@ impl Slots {
 }
 
 /// Each temp's life. An instruction reads at one position and writes at the next.
-fn lives(function: &Function, plan: &Plan) -> Vec<Life> {
+fn lives(function: &Function, plan: &StackPlan) -> Vec<LiveRanges> {
     let mut predecessors = function.predecessors();
     let mut definitions = vec![(BlockId(0), 0); function.temps as usize];
     let mut uses: Vec<(Temp, BlockId, u32)> = Vec::new();
@@ -97,7 +97,7 @@ fn lives(function: &Function, plan: &Plan) -> Vec<Life> {
     uses.retain(|&(temp, ..)| !plan.stacks(temp.into()));
     uses.sort_unstable();
 
-    let mut lives = vec![Life::new(); function.temps as usize];
+    let mut lives = vec![LiveRanges::new(); function.temps as usize];
     let mut spare_steps = SPARE_STEPS;
     let mut live_out = vec![None; function.blocks.len()];
     for uses in uses.chunk_by(|a, b| a.0 == b.0) {
@@ -134,7 +134,7 @@ fn lives(function: &Function, plan: &Plan) -> Vec<Life> {
 /// Sets of temps that share a cell. A set's life is kept with its leader.
 struct Webs {
     leaders: Vec<Temp>,
-    lives: Vec<Life>,
+    lives: Vec<LiveRanges>,
 }
 
 impl Webs {
@@ -167,7 +167,7 @@ impl Webs {
         for (slot, &param) in (0..).zip(function.params()) {
             slots[self.leader(param).index()] = Some(slot);
         }
-        let extent = |(web, life): (usize, &Life)| {
+        let extent = |(web, life): (usize, &LiveRanges)| {
             Some((*life.first_key_value()?.0, slots[web].is_none(), *life.last_key_value()?.1, web))
         };
         let mut extents: Vec<_> = self.lives.iter().enumerate().filter_map(extent).collect();

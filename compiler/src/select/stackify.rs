@@ -12,7 +12,7 @@ const MAX_WAITING: usize = 16;
 const MAX_NESTED_PUSHES: usize = 4;
 
 #[derive(Default)]
-pub struct Plan {
+pub struct StackPlan {
     /// For each temp, whether it travels on the stack.
     pub is_stacked: Vec<bool>,
     /// How often each temp is read.
@@ -24,7 +24,7 @@ pub struct Plan {
 
 /// A temp that has not met its use yet.
 #[derive(Clone, Copy)]
-struct Waiting {
+struct PendingTemp {
     temp: Temp,
     /// The first instruction of the expression that computes it.
     start: usize,
@@ -36,7 +36,7 @@ struct Waiting {
 
 /// How an instruction takes its arguments.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Takes {
+enum StackedArguments {
     /// Only the last may be on the stack.
     Last,
     /// Any one of them.
@@ -47,7 +47,7 @@ enum Takes {
     All,
 }
 
-impl Takes {
+impl StackedArguments {
     fn of(op: Op) -> Self {
         match op {
             Op::Copy | Op::Get(_) | Op::Set(_) | Op::Unary(_) | Op::Read(_) | Op::Write(_) => {
@@ -60,7 +60,7 @@ impl Takes {
     }
 }
 
-impl Plan {
+impl StackPlan {
     pub fn new(function: &Function) -> Self {
         let is_stacked = vec![false; function.temps as usize];
         let mut plan = Self { is_stacked, uses: function.use_counts(), ..Self::default() };
@@ -81,16 +81,16 @@ impl Plan {
 }
 
 struct Scan<'a> {
-    plan: &'a mut Plan,
+    plan: &'a mut StackPlan,
     defined_at: &'a [(usize, usize)],
     block: usize,
-    waiting: Vec<Waiting>,
+    waiting: Vec<PendingTemp>,
 }
 
 impl Scan<'_> {
     fn run(mut self, block: &Block) {
         for (at, inst) in block.insts.iter().enumerate() {
-            let (start, pushes) = self.consume(&inst.args, Takes::of(inst.op), at);
+            let (start, pushes) = self.consume(&inst.args, StackedArguments::of(inst.op), at);
             let once = |temp: &Temp| self.plan.uses[temp.index()] == 1;
             if inst.results.is_empty() || !inst.results.iter().all(once) {
                 // A statement has ended: a cell is cheaper than a push and a pop around it.
@@ -98,33 +98,37 @@ impl Scan<'_> {
                 continue;
             }
             for (nth, &temp) in inst.results.iter().enumerate() {
-                self.waiting.push(Waiting { temp, start, pushes, is_second: nth == 1 });
+                self.waiting.push(PendingTemp { temp, start, pushes, is_second: nth == 1 });
             }
             self.waiting.drain(..self.waiting.len().saturating_sub(MAX_WAITING));
         }
-        let takes = if matches!(block.exit, Exit::Branch(..)) { Takes::One } else { Takes::All };
+        let takes = if matches!(block.exit, Exit::Branch(..)) {
+            StackedArguments::One
+        } else {
+            StackedArguments::All
+        };
         self.consume(block.exit.args(), takes, block.insts.len());
     }
 
     /// Stacks those of `args` that wait uppermost, and gives the start of the whole expression
     /// and its early pushes.
-    fn consume(&mut self, args: &[Value], takes: Takes, at: usize) -> (usize, usize) {
+    fn consume(&mut self, args: &[Value], takes: StackedArguments, at: usize) -> (usize, usize) {
         // From the top of the stack down, each with its position among the arguments.
-        let mut taken: Vec<(usize, Waiting)> = Vec::new();
+        let mut taken: Vec<(usize, PendingTemp)> = Vec::new();
         for &waiting in self.waiting.iter().rev() {
             let Some(position) = args.iter().position(|&arg| arg == waiting.temp.into()) else {
                 break;
             };
             let next = taken.last().map_or(args.len(), |&(position, _)| position);
             let fits = match takes {
-                Takes::Last => position + 1 == args.len(),
-                Takes::One => taken.is_empty(),
-                Takes::Either => true,
+                StackedArguments::Last => position + 1 == args.len(),
+                StackedArguments::One => taken.is_empty(),
+                StackedArguments::Either => true,
                 // Nothing can be pushed between the halves of a pair.
-                Takes::All if taken.last().is_some_and(|(_, above)| above.is_second) => {
+                StackedArguments::All if taken.last().is_some_and(|(_, above)| above.is_second) => {
                     position + 1 == next
                 }
-                Takes::All => position < next,
+                StackedArguments::All => position < next,
             };
             if !fits {
                 break;
@@ -132,13 +136,14 @@ impl Scan<'_> {
             taken.push((position, waiting));
         }
         // For each that is taken, its own early pushes and those that go beneath it.
-        let pushes = |taken: &[(usize, Waiting)]| -> SmallVec<[(usize, usize); 4]> {
-            let added = |position, below| if takes == Takes::All { position - below } else { 0 };
+        let pushes = |taken: &[(usize, PendingTemp)]| -> SmallVec<[(usize, usize); 4]> {
+            let added =
+                |position, below| if takes == StackedArguments::All { position - below } else { 0 };
             let upwards = taken.iter().rev().enumerate();
             upwards.map(|(below, &(at, waiting))| (waiting.pushes, added(at, below))).collect()
         };
         let is_deep = |&(own, added): &_| own > 0 && added > 0 && own + added > MAX_NESTED_PUSHES;
-        if takes == Takes::All {
+        if takes == StackedArguments::All {
             while pushes(&taken).iter().any(is_deep) || !self.push_early(args, &taken) {
                 taken.pop();
             }
@@ -150,7 +155,7 @@ impl Scan<'_> {
     }
 
     /// Plans to push the arguments that lie beneath the stacked ones, if they exist by then.
-    fn push_early(&mut self, args: &[Value], taken: &[(usize, Waiting)]) -> bool {
+    fn push_early(&mut self, args: &[Value], taken: &[(usize, PendingTemp)]) -> bool {
         let mut pushes = Vec::new();
         let mut from = 0;
         for &(position, waiting) in taken.iter().rev() {

@@ -5,13 +5,13 @@ use crate::ir::CallGraph;
 
 /// What a call needs, with all the calls beneath it. Of a recursion, that is one round.
 #[derive(Clone, Copy, Default)]
-pub struct Need {
+pub struct StackNeed {
     pub cells: usize,
     pub calls: usize,
     pub is_recursive: bool,
 }
 
-impl Need {
+impl StackNeed {
     /// Enough for either.
     pub fn or(self, other: Self) -> Self {
         Self {
@@ -27,11 +27,12 @@ pub fn needs<'a>(
     graph: &CallGraph,
     count: usize,
     code: impl Fn(usize) -> &'a Assembled,
-) -> Vec<Need> {
-    let mut needs = vec![Need::default(); count + 1];
+) -> Vec<StackNeed> {
+    let mut needs = vec![StackNeed::default(); count + 1];
     for group in &graph.groups {
         let callees = group.iter().flat_map(|&node| graph.callees(node));
-        let mut need = callees.map(|&callee| needs[callee]).fold(Need::default(), Need::or);
+        let mut need =
+            callees.map(|&callee| needs[callee]).fold(StackNeed::default(), StackNeed::or);
         need.is_recursive |= graph.is_recursive(group);
         for function in group.iter().filter(|&&node| node < count).map(|&node| code(node)) {
             need.cells += (function.frame + function.cells_under_calls) as usize;

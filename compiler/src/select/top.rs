@@ -1,21 +1,21 @@
 //! Finds the loads of what `top` holds already, and the stores that only those would read.
 
 use super::code::{Action, Arg, Label};
-use super::emit::Run;
+use super::emit::BlockSteps;
 use puce_vm::isa::Step;
 
 /// Up to two cells or numbers that equal `top`, the latest first.
-type Known = [Option<Arg>; 2];
+type EqualToTop = [Option<Arg>; 2];
 
 /// `order` has the runs that can be reached.
 pub fn mark_known_loads(
-    runs: &mut [Run],
+    runs: &mut [BlockSteps],
     order: &[usize],
     last_argument: Option<u32>,
     private: u32,
 ) {
     let known_after = |known, action: &Action| known_after(known, action, private);
-    let mut at_start: Vec<Option<Known>> = vec![None; runs.len()];
+    let mut at_start: Vec<Option<EqualToTop>> = vec![None; runs.len()];
     at_start[0] = Some([last_argument.map(Arg::Slot), None]);
     let mut pending = vec![0];
     for handler in order.iter().filter_map(|&index| runs[index].handler) {
@@ -27,7 +27,7 @@ pub fn mark_known_loads(
         let known = at_start[index].unwrap_or_default();
         let known = runs[index].actions.iter().fold(known, known_after);
         for Label(to) in runs[index].successors() {
-            let shared = |old: Known| old.map(|arg| arg.filter(|_| known.contains(&arg)));
+            let shared = |old: EqualToTop| old.map(|arg| arg.filter(|_| known.contains(&arg)));
             let met = Some(at_start[to].map_or(known, shared));
             if std::mem::replace(&mut at_start[to], met) != met {
                 pending.push(to);
@@ -44,7 +44,7 @@ pub fn mark_known_loads(
     }
 }
 
-fn known_after(known: Known, action: &Action, private: u32) -> Known {
+fn known_after(known: EqualToTop, action: &Action, private: u32) -> EqualToTop {
     let arg = match action.args[0] {
         Arg::Slot(slot) if slot < private => Some(Arg::Slot(slot)),
         number @ Arg::Number(_) => Some(number),
@@ -62,21 +62,21 @@ fn known_after(known: Known, action: &Action, private: u32) -> Known {
 }
 
 /// A set of the first cells of the frame. Stores to later cells are all kept.
-type Cells = u128;
+type CellSet = u128;
 
 /// The private cell that `arg` names, as a set.
-fn cells(arg: Arg, private: u32) -> Cells {
+fn cells(arg: Arg, private: u32) -> CellSet {
     match arg {
-        Arg::Slot(slot) if slot < private => Cells::checked_shl(1, slot).unwrap_or(0),
+        Arg::Slot(slot) if slot < private => CellSet::checked_shl(1, slot).unwrap_or(0),
         _ => 0,
     }
 }
 
 /// Removes each store that only optional loads read, and those loads.
-pub fn remove_dead_stores(runs: &mut [Run], order: &[usize], private: u32) {
+pub fn remove_dead_stores(runs: &mut [BlockSteps], order: &[usize], private: u32) {
     let is_store = |action: &Action| matches!(action.step, Step::Set(_));
     // Marks the dead stores as optional, and gives the cells that the run needs at its start.
-    let mark = |run: &mut Run, needs: &[Cells]| {
+    let mark = |run: &mut BlockSteps, needs: &[CellSet]| {
         let for_handler = run.handler.map_or(0, |handler| needs[handler.0]);
         let mut needed = run.successors().fold(for_handler, |all, to| all | needs[to.0]);
         for action in run.actions.iter_mut().rev() {
@@ -99,7 +99,7 @@ pub fn remove_dead_stores(runs: &mut [Run], order: &[usize], private: u32) {
     }
 
     // The cells that have missed a store on some way to the start of each run.
-    let stale_after = |stale: Cells, action: &Action| match cells(action.args[0], private) {
+    let stale_after = |stale: CellSet, action: &Action| match cells(action.args[0], private) {
         cell if is_store(action) && action.is_optional => stale | cell,
         cell if is_store(action) => stale & !cell,
         _ => stale,

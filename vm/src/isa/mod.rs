@@ -15,6 +15,9 @@ pub(crate) use shape::{Flow, SCRATCH_CELLS, SHAPES};
 pub use step::{CONSTANT_BIT, Reach, Service, Source, Step, Width, beneath};
 pub use table::ROWS;
 
+/// The version of the instruction set and of the image format that this VM runs.
+pub const FORMAT_VERSION: u8 = 1;
+
 /// The opcode of [`Step::Finish`], with which all code begins.
 pub const FINISH: u8 = 0;
 

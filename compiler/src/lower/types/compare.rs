@@ -3,7 +3,7 @@
 use super::{Compound, Number};
 use crate::ir::{self, Binary, BlockId, Condition, Exit, Service, Value, Wide};
 use crate::lower::body::{Body, Test};
-use crate::lower::{Routine, Unit};
+use crate::lower::{ProgramContext, Routine};
 use crate::source::Span;
 use crate::typed::{self, Compare, Int, Layout, Type};
 
@@ -91,9 +91,9 @@ impl Body<'_, '_> {
 }
 
 /// The function that compares two structs field by field, or two views item by item.
-pub fn equal_routine(unit: &mut Unit, ty: &Type, span: Span) -> ir::Function {
+pub fn equal_routine(context: &mut ProgramContext, ty: &Type, span: Span) -> ir::Function {
     let count = ty.cells();
-    let mut body = Body::new(unit, format!("compare {ty}"), span, 2 * count, 1);
+    let mut body = Body::new(context, format!("compare {ty}"), span, 2 * count, 1);
     let (a, b) = (body.params(0, count), body.params(count, count));
     let differ = body.code.block();
     match Compound::of(ty) {

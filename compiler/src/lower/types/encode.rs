@@ -4,7 +4,7 @@ use puce_vm::arith;
 
 use super::item_of;
 use crate::ir::{Args, Constant, Object, Value};
-use crate::lower::Unit;
+use crate::lower::ProgramContext;
 use crate::typed::{self, CELL_BYTES, Layout, Type};
 
 /// An integer as the cells of `ty`.
@@ -23,7 +23,7 @@ pub fn is_zero(value: &typed::Value) -> bool {
     }
 }
 
-impl Unit<'_> {
+impl ProgramContext<'_> {
     /// The cells of a value. An aggregate is put in flash.
     pub fn literal(&mut self, value: &typed::Value, ty: &Type) -> Args {
         match value {

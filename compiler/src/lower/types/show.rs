@@ -9,7 +9,7 @@ use crate::ir::{self, Args, Condition, Exit, FaultKind, Value};
 use crate::lower::body::Body;
 use crate::lower::matching::Case;
 use crate::lower::text::Sink;
-use crate::lower::{Routine, Unit};
+use crate::lower::{ProgramContext, Routine};
 use crate::source::Span;
 use crate::typed::{Enum, Int, Struct, Type};
 
@@ -40,7 +40,7 @@ impl Body<'_, '_> {
                 (Kind::Text, self.name(Names::Enum(definition.clone()), cells))
             }
             Type::Fault => return self.show_fault(sink, cells, spec),
-            Type::Function(_) => (Kind::Text, self.unit.text(ty.to_string().as_bytes())),
+            Type::Function(_) => (Kind::Text, self.context.text(ty.to_string().as_bytes())),
             Type::Struct(_) => return self.show_compound(sink, ty.clone(), cells, spec.style),
             Type::Array(..) | Type::List(..) | Type::View(_) => {
                 let (items, view) = (self.view(ty, cells), Type::View(item_of(ty).clone().into()));
@@ -127,16 +127,21 @@ impl Body<'_, '_> {
 }
 
 /// The function that prints a struct or a view.
-pub fn print_routine(unit: &mut Unit, ty: &Type, style: Style, span: Span) -> ir::Function {
-    let mut body = Body::new(unit, format!("print {ty}"), span, ty.cells(), 0);
+pub fn print_routine(
+    context: &mut ProgramContext,
+    ty: &Type,
+    style: Style,
+    span: Span,
+) -> ir::Function {
+    let mut body = Body::new(context, format!("print {ty}"), span, ty.cells(), 0);
     body.show_contents(&Sink::Print(Ending::None), ty, &body.params(0, ty.cells()), style);
     body.code.end(Exit::Return(Args::new()));
     body.finish()
 }
 
 /// The function that writes a struct or a view. It is called as those of `format.puce` are.
-pub fn write_routine(unit: &mut Unit, ty: &Type, span: Span) -> ir::Function {
-    let mut body = Body::new(unit, format!("write {ty}"), span, 3 + ty.cells(), 1);
+pub fn write_routine(context: &mut ProgramContext, ty: &Type, span: Span) -> ir::Function {
+    let mut body = Body::new(context, format!("write {ty}"), span, 3 + ty.cells(), 1);
     let cells = body.params(0, 3 + ty.cells());
     let end = body.hold(&cells[2..3]);
     let sink = Sink::Buffer { room: [cells[0], cells[1]], end: end.clone() };
@@ -147,7 +152,7 @@ pub fn write_routine(unit: &mut Unit, ty: &Type, span: Span) -> ir::Function {
 }
 
 /// The function that gives the word for a number.
-pub fn name_routine(unit: &mut Unit, names: &Names, span: Span) -> ir::Function {
+pub fn name_routine(context: &mut ProgramContext, names: &Names, span: Span) -> ir::Function {
     let (ty, names): (Type, Vec<(&str, i32)>) = match names {
         Names::Bool => (Type::Bool, vec![("false", 0), ("true", 1)]),
         Names::Enum(definition) => {
@@ -158,7 +163,7 @@ pub fn name_routine(unit: &mut Unit, names: &Names, span: Span) -> ir::Function 
             (Type::Fault, FaultKind::ALL.iter().map(|&it| (it.message(), it as i32)).collect())
         }
     };
-    let mut body = Body::new(unit, format!("name {ty}"), span, 1, 2);
+    let mut body = Body::new(context, format!("name {ty}"), span, 1, 2);
     let case = |&(_, value): &(&str, i32)| Case {
         first: value.into(),
         last: value.into(),
@@ -168,7 +173,7 @@ pub fn name_routine(unit: &mut Unit, names: &Names, span: Span) -> ir::Function 
     body.dispatch(&Type::INT, &[body.code.param(0)], &cases, cases[cases.len() - 1].to);
     for (case, (name, _)) in cases.iter().zip(names) {
         body.code.enter(case.to);
-        let text = body.unit.text(name.as_bytes());
+        let text = body.context.text(name.as_bytes());
         body.code.end(Exit::Return(text));
     }
     body.finish()

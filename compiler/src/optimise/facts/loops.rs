@@ -47,8 +47,9 @@ impl Facts {
     pub fn loop_range(&self, param: Temp, start: Range, all_starts: Range) -> Range {
         let (rising, falling) = (Range::new(start.low, i32::MAX), Range::new(i32::MIN, start.high));
         let holds = |guess| {
-            let mut trial = Trial { facts: self, guess, assumed: Vec::new(), steps: GUESS_STEPS };
-            trial.range(param.into())
+            let mut lookahead =
+                Lookahead { facts: self, guess, assumed: Vec::new(), steps: GUESS_STEPS };
+            lookahead.range(param.into())
         };
         [all_starts, rising, falling, Range::NATURAL]
             .into_iter()
@@ -58,7 +59,7 @@ impl Facts {
 }
 
 /// Works ranges out ahead of the walk, from definitions alone.
-struct Trial<'a> {
+struct Lookahead<'a> {
     facts: &'a Facts,
     guess: Range,
     /// The parameters that are being worked out, and whether the guess has been used for each.
@@ -66,7 +67,7 @@ struct Trial<'a> {
     steps: u32,
 }
 
-impl Trial<'_> {
+impl Lookahead<'_> {
     fn range(&mut self, value: Value) -> Range {
         let value = self.facts.resolve(value);
         let unreached = value.temp().filter(|temp| self.facts.temps[temp.index()].range.is_none());

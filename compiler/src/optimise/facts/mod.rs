@@ -18,7 +18,7 @@ pub enum Definition {
 }
 
 #[derive(Clone, Copy, Default)]
-struct About {
+struct TempFacts {
     definition: Definition,
     /// The value that has taken its place.
     replacement: Option<Value>,
@@ -39,7 +39,7 @@ enum Undo {
 }
 
 pub struct Facts {
-    temps: Vec<About>,
+    temps: Vec<TempFacts>,
     /// The arguments of every edge into each block, before the walk.
     incoming: Vec<Vec<Vec<Value>>>,
     /// What has been worked out on every path here: operations, and tests with their answers.
@@ -82,7 +82,7 @@ impl Facts {
     }
 
     pub fn new_temp(&mut self) -> Temp {
-        self.temps.push(About::default());
+        self.temps.push(TempFacts::default());
         Temp(self.temps.len() as u32 - 1)
     }
 

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 const MAX_GLOBAL_BYTES: usize = 1 << 27;
 
 #[derive(Default)]
-pub struct Places {
+pub struct Placement {
     /// The functions in the image, in order, and each one's index there.
     pub functions: Vec<FunctionId>,
     pub function_index: Vec<u32>,
@@ -25,22 +25,22 @@ pub struct Places {
     pub constant_bytes: Vec<u8>,
 }
 
-impl Places {
+impl Placement {
     pub fn new(program: &Program, calls: &CallGraph, level: Level) -> Result<Self, Diagnostic> {
         let span = program.functions[0].span;
-        let mut places = Self { functions: calls.functions().collect(), ..Self::default() };
+        let mut placement = Self { functions: calls.functions().collect(), ..Self::default() };
         let mut objects = BTreeSet::new();
         if level == Level::None {
-            places.functions = (0..program.functions.len() as u32).map(FunctionId).collect();
+            placement.functions = (0..program.functions.len() as u32).map(FunctionId).collect();
             objects.extend((0..program.globals.len() as u32).map(Object::Global));
             objects.extend((0..program.constants.len() as u32).map(Object::Constant));
         }
-        places.functions.sort();
-        limit("functions", places.functions.len(), u16::MAX.into(), span)?;
-        places.function_index = vec![0; program.functions.len()];
+        placement.functions.sort();
+        limit("functions", placement.functions.len(), u16::MAX.into(), span)?;
+        placement.function_index = vec![0; program.functions.len()];
         let (mut imports, mut spawns) = (BTreeSet::new(), BTreeSet::new());
-        for (index, id) in (0..).zip(&places.functions) {
-            places.function_index[id.index()] = index;
+        for (index, id) in (0..).zip(&placement.functions) {
+            placement.function_index[id.index()] = index;
             let function = &program.functions[id.index()];
             for inst in function.insts() {
                 match inst.op {
@@ -60,18 +60,18 @@ impl Places {
                 }
             }
         }
-        places.imports = imports.into_iter().collect();
-        limit("firmware functions", places.imports.len(), 256, span)?;
+        placement.imports = imports.into_iter().collect();
+        limit("firmware functions", placement.imports.len(), 256, span)?;
 
         let waits = |id: FunctionId| {
             program.functions[id.index()].insts().any(|inst| inst.op.waits(&program.imports))
         };
         let from_main = calls.reached_from(0..1);
         let main_waits = calls.functions().any(|id| from_main[id.index()] && waits(id));
-        places.entry_task = (main_waits && !program.exports.is_empty()).into();
-        let mut tasks = places.entry_task as usize + 1;
+        placement.entry_task = (main_waits && !program.exports.is_empty()).into();
+        let mut tasks = placement.entry_task as usize + 1;
         for spawn in spawns {
-            places.spawns.insert(spawn, tasks as u32);
+            placement.spawns.insert(spawn, tasks as u32);
             let spawn = &program.spawns[spawn.index()];
             tasks += spawn.copies as usize;
             limit(
@@ -81,8 +81,8 @@ impl Places {
                 program.functions[spawn.function.index()].span,
             )?;
         }
-        places.place_objects(program, objects, level)?;
-        Ok(places)
+        placement.place_objects(program, objects, level)?;
+        Ok(placement)
     }
 
     fn place_objects(
