@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use puce_vm::image::TaskRow;
-
 use puce_base::{Result, note};
 use puce_flashing::keys::Key;
 
@@ -37,8 +35,7 @@ impl Args {
         script.check_fit()?;
         script.write(&output)?;
 
-        let mut tasks = TaskRow::table(script.parsed()?.body.tasks).iter().map(TaskRow::read);
-        let recursive = tasks.any(|task| task.calls >= TaskRow::RECURSIVE);
+        let recursive = script.is_recursive()?;
         let more = if recursive { ", and the rest as stack for its recursion" } else { "" };
         let (name, bytes, ram) = (output.display(), script.stored().len(), script.ram()?);
         if self.script.message_format == puce_script::MessageFormat::Json {

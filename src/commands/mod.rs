@@ -15,7 +15,6 @@ mod new;
 mod repl;
 mod run;
 mod test;
-mod walk;
 
 use std::error::Error as _;
 use std::process::ExitCode;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use cargo_metadata::Message;
 use itertools::Itertools;
 use puce_base::{Context, Error, Result, files, note, tools};
 use puce_boards::{Board, Origin};
@@ -141,9 +142,12 @@ fn cargo(folder: &Path, board: &Board) -> Result<Command> {
 /// Runs a build, and returns the one executable that it made.
 fn executable(cargo: &mut Command) -> Result<PathBuf> {
     let messages = tools::run(cargo, tools::INSTALL_RUST)?;
-    let messages = messages.lines().flat_map(serde_json::from_str::<serde_json::Value>);
-    let built: Vec<_> =
-        messages.filter_map(|m| m["executable"].as_str().map(PathBuf::from)).collect();
+    let messages = Message::parse_stream(messages.as_bytes()).flatten();
+    let executables = messages.filter_map(|message| match message {
+        Message::CompilerArtifact(artifact) => artifact.executable,
+        _ => None,
+    });
+    let built: Vec<_> = executables.map(PathBuf::from).collect();
     let [elf] = built.try_into().map_err(|built: Vec<_>| {
         Error::refused(format!("the firmware's crate has {} executables, not one", built.len()))
             .with_remedy("build it yourself, and name its ELF file")

@@ -2,25 +2,31 @@
 
 mod debug;
 mod entry;
+mod formatter;
+pub mod inspect;
 mod options;
 pub mod project;
 mod source;
 mod target;
+mod walk;
 
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use puce_base::run::Fault;
 use puce_base::{Context, Error, Result, files, note};
+use puce_simulator::Simulator;
 use puce_update::signature;
-use puce_vm::image::ImportRow;
-use puce_vm::{Image, LoadError, signature_hash};
+use puce_vm::image::{ImportRow, TaskRow};
+use puce_vm::{Firmware, Image, LoadError, Vm, signature_hash};
 
 pub use debug::{DebugInfo, explain};
 pub use entry::{Entry, time};
+pub use formatter::Formatter;
 pub use options::{MessageFormat, Options, board_parser, colour};
 pub use source::{Disk, Source};
 pub use target::Target;
+pub use walk::scripts_in;
 
 /// A compiled script.
 #[derive(Clone, Debug)]
@@ -95,6 +101,22 @@ impl Script {
     /// The bytes of RAM that it needs. With recursion it uses all that it is lent.
     pub fn ram(&self) -> Result<usize> {
         self.parsed()?.body.ram_bytes().map_err(|error| self.load_error(error))
+    }
+
+    /// Whether one of its tasks may recurse.
+    pub fn is_recursive(&self) -> Result<bool> {
+        let mut tasks = TaskRow::table(self.parsed()?.body.tasks).iter().map(TaskRow::read);
+        Ok(tasks.any(|task| task.calls >= TaskRow::RECURSIVE))
+    }
+
+    /// Runs the VM's verifier. That needs linked functions, so code that calls a firmware's own is
+    /// only verified there.
+    pub fn verify(&self) -> Result {
+        let mut ram = vec![0; self.ram()? / 4];
+        match Vm::load(&self.image, &mut ram, Simulator::FUNCTIONS) {
+            Ok(_) | Err(LoadError::MissingFunction(_)) => Ok(()),
+            Err(error) => Err(self.load_error(error)),
+        }
     }
 
     /// Refuses an image that its target would: one that needs more RAM or flash than there is, or a

@@ -66,6 +66,8 @@ struct Board {
     settings: Settings<Nvmc<'static>>,
 ))]
 impl Board {
+    // `puce new --with-firmware` puts the project's own function here.
+
     #[on_stop]
     fn restore_serial_line(&mut self) {
         self.uart.port(0).map(Line::reset);

@@ -50,6 +50,8 @@ struct Board {
     settings: Settings<flash::Flash>,
 ))]
 impl Board {
+    // `puce new --with-firmware` puts the project's own function here.
+
     /// Updates come down the same line, at its usual speed.
     #[on_stop]
     fn restore_serial_line(&mut self) {

@@ -27,7 +27,9 @@ struct Board {
 }
 
 #[puce_vm::firmware(ram = SCRIPT_RAM, modules(gpio: Gpio<Output<Led>, 2>, i2c: I2c<TwoWire, 1>))]
-impl Board {}
+impl Board {
+    // `puce new --with-firmware` puts the project's own function here.
+}
 
 impl Host for Board {
     fn now(&mut self) -> u64 {

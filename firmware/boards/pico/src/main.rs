@@ -64,6 +64,8 @@ struct Board {
     settings: Settings<Flash>,
 ))]
 impl Board {
+    // `puce new --with-firmware` puts the project's own function here.
+
     #[on_stop]
     fn restore_serial_line(&mut self) {
         self.uart.port(0).map(Line::reset);

@@ -16,7 +16,9 @@ struct Board {
 }
 
 #[puce_vm::firmware(ram = SCRIPT_RAM)]
-impl Board {}
+impl Board {
+    // `puce new --with-firmware` puts the project's own function here.
+}
 
 impl Host for Board {
     fn now(&mut self) -> u64 {

@@ -11,13 +11,12 @@ jobs:
       - name: Install QEMU and the Rust targets
         run: |
           sudo apt-get update
-          sudo apt-get install -y qemu-system-arm qemu-system-misc
+          sudo apt-get install -y {{packages}}
           rustup update stable
-          rustup target add thumbv6m-none-eabi thumbv7em-none-eabihf riscv32imac-unknown-none-elf
+          rustup target add {{targets}}
       - name: Install puce
         env:
           PUCE_GIT: ${{ vars.PUCE_GIT }}
         run: cargo install --locked --no-default-features --git "$PUCE_GIT" puce
       - run: puce fmt --check
       - run: puce test
-      - run: puce test --qemu

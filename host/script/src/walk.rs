@@ -9,7 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 /// `path` itself, or the scripts in that folder, leaving out hidden folders and build output.
 ///
 /// Links are followed. Each folder is searched once, and none that holds `path`.
-pub fn scripts(path: &Path) -> Vec<Result<PathBuf>> {
+pub fn scripts_in(path: &Path) -> Vec<Result<PathBuf>> {
     if !path.is_dir() {
         return vec![Ok(path.to_owned())];
     }
