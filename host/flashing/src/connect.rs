@@ -38,8 +38,7 @@ pub fn connect(
     needs: &Needs,
     desktop: &mut Desktop<'_>,
 ) -> Result<Connection> {
-    if let Some(board) =
-        target.board.filter(|board| board.chip.is_none() && target.firmware.is_none())
+    if let Some(board) = target.described().filter(|board| board.is_stock() && board.chip.is_none())
     {
         return Err(Error::refused(format_args!(
             "the stock firmware of {} has no slots",

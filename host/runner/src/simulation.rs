@@ -96,7 +96,7 @@ pub fn run(
         signal_hook::flag::register(SIGINT, interrupt.clone()).context("cannot catch Ctrl-C")?;
     }
 
-    let mut session = options.session(wiring(&script.target));
+    let mut session = options.session(script.target.wiring());
     session.engine = engine.map(|engine| engine as Engine<'_>);
     session.interrupt = Some(&interrupt);
     let beside = scenario.as_ref().map(|it| {
@@ -135,12 +135,6 @@ pub fn load<'a>(script: &'a Script, ram: &'a mut Vec<u32>) -> Result<Vm<'a, Simu
 
 fn lent_ram(script: &Script) -> Result<usize> {
     Ok(script.target.ram.map_or(script.ram()? + SPARE_RAM, |bytes| bytes as usize))
-}
-
-/// The devices that a target has. Of someone's own firmware only the functions are known.
-pub fn wiring(target: &Target) -> &'static Wiring {
-    let stock = target.board.filter(|_| target.firmware.is_none());
-    stock.map_or(&Wiring::ALL, |board| &board.wiring)
 }
 
 fn compile_scenario(path: &Path, format: MessageFormat) -> Result<Script> {

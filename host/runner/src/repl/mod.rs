@@ -10,7 +10,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use puce_base::run::{Outcome, Request};
 use puce_base::{Context, Error, Result, note};
-use puce_boards::Wiring;
 use puce_compiler::Level;
 use puce_compiler::session::{Session, Storage};
 use puce_compiler::syntax::with_deep_stack;
@@ -80,8 +79,7 @@ pub fn open<T>(
     // As in a scenario, the `sim` module sets the chip's inputs.
     options.interface =
         format!("{}\n{}", options.interface, std::mem::take(&mut options.test_interface));
-    let mut chip =
-        puce_simulator::Session::new(target.board.map_or(&Wiring::ALL, |board| &board.wiring));
+    let mut chip = puce_simulator::Session::new(target.wiring());
     chip.interrupt = Some(interrupt);
     chip.show_signals();
     // One stack for the whole session spares each entry the making of its own.

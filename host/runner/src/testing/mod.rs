@@ -180,7 +180,7 @@ impl Suite {
             (Vec::new(), Transcript::new(limit.is_none().then_some(MOST_PRINTED)));
         let mut vm = simulation::load(&image.script, &mut ram)?;
         let mut engine = native.map(Assembled::engine);
-        let mut session = Session::new(simulation::wiring(&self.target));
+        let mut session = Session::new(self.target.wiring());
         session.engine = engine.as_mut().map(|engine| engine as puce_simulator::Engine<'_>);
         session.patience = if limit.is_some() { u64::MAX } else { PATIENCE };
         let mut play = |call| {
