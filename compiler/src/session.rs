@@ -7,7 +7,7 @@ use puce_vm::{Host, Vm};
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
-use crate::check::Entries;
+use crate::check::ReplChecker;
 use crate::diagnostic::Diagnostic;
 use crate::evaluate::evaluate;
 use crate::excerpt::{Excerpt, map_functions};
@@ -29,7 +29,7 @@ pub struct Storage {
 
 /// The entries that have run so far, and what they left in the globals.
 pub struct Session<'a> {
-    entries: Entries<'a>,
+    checker: ReplChecker<'a>,
     count: usize,
     /// A global that is not here is zero.
     globals: FxHashMap<GlobalId, Saved>,
@@ -43,7 +43,7 @@ enum Saved {
 }
 
 /// An entry that is ready to run.
-pub struct Step {
+pub struct CompiledEntry {
     /// Its image.
     pub executable: Executable,
     /// The firmware functions that it may call.
@@ -100,34 +100,35 @@ impl<'a> Session<'a> {
     /// A session in which nothing has been entered. It never optimises.
     pub fn new(storage: &'a mut Storage, options: &'a Options, loader: &'a mut dyn Loader) -> Self {
         let Storage { sources, trees } = storage;
-        let entries = with_deep_stack(|| Entries::new(sources, trees, options, loader, evaluate));
-        Session { entries, count: 0, globals: FxHashMap::default() }
+        let checker =
+            with_deep_stack(|| ReplChecker::new(sources, trees, options, loader, evaluate));
+        Session { checker, count: 0, globals: FxHashMap::default() }
     }
 
     /// The entries and their imports.
     pub fn sources(&self) -> &Sources {
-        self.entries.sources()
+        self.checker.sources()
     }
 
     /// What there is to say about the next entry, and its code unless it has an error. It has no
     /// effect on later ones until it is [finished](Self::finish).
-    pub fn compile(&mut self, text: &str) -> (Vec<Diagnostic>, Option<Step>) {
+    pub fn compile(&mut self, text: &str) -> (Vec<Diagnostic>, Option<CompiledEntry>) {
         self.count += 1;
         with_deep_stack(|| {
-            let (file, warnings) = self.entries.check(format!("<input {}>", self.count), text);
+            let (file, warnings) = self.checker.check(format!("<input {}>", self.count), text);
             if warnings.iter().any(Diagnostic::is_error) {
                 return (warnings, None);
             }
             match self.generate(file) {
-                Ok(step) => (warnings, Some(step)),
+                Ok(entry) => (warnings, Some(entry)),
                 Err(errors) => (errors, None),
             }
         })
     }
 
     /// The code of the entry just checked.
-    fn generate(&mut self, file: FileId) -> Result<Step, Vec<Diagnostic>> {
-        let whole = self.entries.program();
+    fn generate(&mut self, file: FileId) -> Result<CompiledEntry, Vec<Diagnostic>> {
+        let whole = self.checker.program();
         let main = whole.main;
         let statements = whole[main].body.take_statements();
         let mut excerpt = Excerpt::new(whole);
@@ -138,7 +139,7 @@ impl<'a> Session<'a> {
         excerpt.set_outermost(code);
 
         let (mut program, functions) = (excerpt.program, excerpt.functions.old);
-        let errors = Entries::check_aliasing(&mut program);
+        let errors = ReplChecker::check_aliasing(&mut program);
         if !errors.is_empty() {
             return Err(errors);
         }
@@ -148,37 +149,37 @@ impl<'a> Session<'a> {
             .map_err(|error| vec![error])?;
         let statements = statements.iter().map(|statement| statement.span).collect();
         let imports = program.imports;
-        Ok(Step { executable, imports, file, statements, globals, functions, lowered })
+        Ok(CompiledEntry { executable, imports, file, statements, globals, functions, lowered })
     }
 
-    /// Gives a VM that has just loaded the step's image the values of the globals.
-    pub fn restore<H: Host>(&self, step: &Step, vm: &mut Vm<'_, H>) {
-        for (global, offset) in step.globals.iter().zip(&step.executable.global_offsets) {
+    /// Gives a VM that has just loaded the entry's image the values of the globals.
+    pub fn restore<H: Host>(&self, entry: &CompiledEntry, vm: &mut Vm<'_, H>) {
+        for (global, offset) in entry.globals.iter().zip(&entry.executable.global_offsets) {
             if let Some(Saved::Cells(cells)) = self.globals.get(global) {
                 vm.globals()[*offset as usize / 4..][..cells.len()].copy_from_slice(cells);
             }
         }
     }
 
-    /// Keeps what the step has declared and changed, however it ended. Variables whose declarations
+    /// Keeps what the entry has declared and changed, however it ended. Variables whose declarations
     /// it did not get past are forgotten.
-    pub fn finish<H: Host>(&mut self, step: &Step, vm: &mut Vm<'_, H>) {
-        let offsets = &step.executable.global_offsets;
-        let begun = vm.globals()[offsets[step.globals.len()] as usize / 4] as usize;
+    pub fn finish<H: Host>(&mut self, entry: &CompiledEntry, vm: &mut Vm<'_, H>) {
+        let offsets = &entry.executable.global_offsets;
+        let begun = vm.globals()[offsets[entry.globals.len()] as usize / 4] as usize;
         // If it stopped before the old values were all back, they still stand.
         let Some(last) = begun.checked_sub(1) else { return };
-        match step.statements.get(last) {
-            None => self.entries.keep(u32::MAX),
-            Some(span) if span.file == step.file => self.entries.keep(span.start),
+        match entry.statements.get(last) {
+            None => self.checker.keep(u32::MAX),
+            Some(span) if span.file == entry.file => self.checker.keep(span.start),
             // The initialiser of an imported global failed, so the import did.
             Some(_) => {}
         }
-        for (&global, &offset) in step.globals.iter().zip(offsets) {
+        for (&global, &offset) in entry.globals.iter().zip(offsets) {
             let (ty, memory) =
-                (&self.entries.program()[global].ty, TypedMemory { vm, lowered: &step.lowered });
+                (&self.checker.program()[global].ty, TypedMemory { vm, lowered: &entry.lowered });
             let saved = match ty.holds_addresses().then(|| memory.read(offset, ty)).flatten() {
                 Some(value) => Saved::Value(map_functions(&value, ty, &mut |id| {
-                    FunctionId(step.functions[id.0])
+                    FunctionId(entry.functions[id.0])
                 })),
                 None => Saved::Cells(
                     vm.globals()[offset as usize / 4..][..ty.size().div_ceil(4) as usize].to_vec(),

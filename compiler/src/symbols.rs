@@ -27,7 +27,7 @@ struct Node {
     #[serde(rename = "type", skip_serializing_if = "String::is_empty")]
     ty: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    place: Option<Place>,
+    place: Option<Location>,
     #[serde(flatten)]
     position: Position,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -37,7 +37,7 @@ struct Node {
 /// Offsets and sizes are in bytes.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(tag = "region", rename_all = "snake_case")]
-enum Place {
+enum Location {
     Globals {
         offset: u32,
         size: u32,
@@ -139,13 +139,13 @@ fn offsets(program: &Program) -> Option<Offsets> {
     Some(Offsets { globals: globals.collect(), local_cells: executable.local_cells })
 }
 
-fn local_place(function: &Function, id: LocalId, offsets: &Offsets) -> Option<Place> {
+fn local_place(function: &Function, id: LocalId, offsets: &Offsets) -> Option<Location> {
     let Local { ty, span, .. } = &function[id];
     let Some(cells) = function.signature.parameter_cells().nth(id.0) else {
         let offset = CELL_BYTES * offsets.local_cells.get(span)?;
-        return Some(Place::Frame { offset, size: ty.size() });
+        return Some(Location::Frame { offset, size: ty.size() });
     };
-    Some(Place::Arguments {
+    Some(Location::Arguments {
         offset: CELL_BYTES * cells.start as u32,
         size: CELL_BYTES * cells.len() as u32,
         by_reference: ty.is_aggregate(),
@@ -207,44 +207,44 @@ impl Builder<'_> {
         }
     }
 
-    fn place(&self, definition: &Definition) -> Option<Place> {
+    fn place(&self, definition: &Definition) -> Option<Location> {
         let size = definition.ty.as_ref().map_or(0, |ty| ty.size());
         Some(match (definition.storage, definition.kind) {
             (Storage::Global(id), _) => {
-                Place::Globals { offset: *self.offsets.globals.get(&id)?, size }
+                Location::Globals { offset: *self.offsets.globals.get(&id)?, size }
             }
             (Storage::Local(function, id), _) => {
                 local_place(&self.program?[function], id, &self.offsets)?
             }
-            (Storage::Field(offset), _) => Place::Struct { offset, size },
-            (Storage::Constant(_), _) => Place::Flash { size },
-            (Storage::Function(_), _) => Place::Code,
-            (Storage::Import(_), _) => Place::Firmware,
-            (_, Kind::Const) if definition.ty == Some(Type::Text) => Place::FlashText,
-            (_, Kind::Const) => Place::Inline,
-            (_, Kind::Struct | Kind::Enum) => Place::Nowhere { size },
+            (Storage::Field(offset), _) => Location::Struct { offset, size },
+            (Storage::Constant(_), _) => Location::Flash { size },
+            (Storage::Function(_), _) => Location::Code,
+            (Storage::Import(_), _) => Location::Firmware,
+            (_, Kind::Const) if definition.ty == Some(Type::Text) => Location::FlashText,
+            (_, Kind::Const) => Location::Inline,
+            (_, Kind::Struct | Kind::Enum) => Location::Nowhere { size },
             _ => return None,
         })
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (start, size) = match *self {
-            Place::Globals { offset, size } => (format!("globals+{offset}, "), size),
-            Place::Arguments { offset, by_reference: true, .. } => {
+            Location::Globals { offset, size } => (format!("globals+{offset}, "), size),
+            Location::Arguments { offset, by_reference: true, .. } => {
                 return write!(f, "frame+{offset}, a reference");
             }
-            Place::Arguments { offset, size, .. } | Place::Frame { offset, size } => {
+            Location::Arguments { offset, size, .. } | Location::Frame { offset, size } => {
                 (format!("frame+{offset}, "), size)
             }
-            Place::Struct { offset, size } => (format!("+{offset}, "), size),
-            Place::Flash { size } => ("flash, ".to_owned(), size),
-            Place::Nowhere { size } => (String::new(), size),
-            Place::FlashText => return f.write_str("flash"),
-            Place::Inline => return f.write_str("inline"),
-            Place::Code => return f.write_str("code"),
-            Place::Firmware => return f.write_str("firmware"),
+            Location::Struct { offset, size } => (format!("+{offset}, "), size),
+            Location::Flash { size } => ("flash, ".to_owned(), size),
+            Location::Nowhere { size } => (String::new(), size),
+            Location::FlashText => return f.write_str("flash"),
+            Location::Inline => return f.write_str("inline"),
+            Location::Code => return f.write_str("code"),
+            Location::Firmware => return f.write_str("firmware"),
         };
         write!(f, "{start}{size} byte{}", if size == 1 { "" } else { "s" })
     }
