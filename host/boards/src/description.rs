@@ -99,17 +99,22 @@ struct Settings {
 type Pin = Within<0, { PINS - 1 }>;
 type Size = Within<1, MOST_BYTES>;
 
+/// A whole number in a range.
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
-#[serde(try_from = "i64")]
+#[serde(try_from = "toml::Value")]
 struct Within<const LEAST: usize, const MOST: usize>(u32);
 
-impl<const LEAST: usize, const MOST: usize> TryFrom<i64> for Within<LEAST, MOST> {
+impl<const LEAST: usize, const MOST: usize> TryFrom<toml::Value> for Within<LEAST, MOST> {
     type Error = String;
 
-    fn try_from(number: i64) -> Result<Self, String> {
-        let fits = (LEAST as i64..=MOST as i64).contains(&number);
-        fits.then_some(Self(number as u32))
-            .ok_or_else(|| format!("{number} is outside the range {LEAST} to {MOST}"))
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        match value.as_integer() {
+            Some(number) if (LEAST as i64..=MOST as i64).contains(&number) => {
+                Ok(Self(number as u32))
+            }
+            Some(number) => Err(format!("{number} is outside the range {LEAST} to {MOST}")),
+            None => Err(format!("expected a whole number, not {value}")),
+        }
     }
 }
 
@@ -213,9 +218,9 @@ impl Description {
 impl Qemu {
     fn into_machine(self) -> Machine {
         // On Debian, each of QEMU's programs is also the name of a package.
-        let own_name = || self.program.file_name().unwrap_or_default().display().to_string();
+        let package = self.package.or_else(|| self.program.to_str()?.to_owned().try_into().ok());
         Machine {
-            package: self.package.map_or_else(own_name, |package| package.0).leak(),
+            package: package.map_or("qemu-system", |package| package.0.leak()),
             program: self.program.display().to_string().leak(),
             arguments: leak_all(["-M".into(), self.machine.0].into_iter().chain(self.arguments)),
         }

@@ -154,11 +154,13 @@ impl Script {
         declared: impl Iterator<Item = String>,
     ) -> Error {
         let LoadError::MissingFunction(hash) = error else { return Error::refused(error) };
+        // If the target has the function, it was the simulator that tried to load the script.
+        let is_offered = self.target.functions().contains(&hash);
+        let lacking = if is_offered { Target::stock(None).name() } else { self.target.name() };
         let stock = std::iter::once_with(|| Target::stock(None).signatures()).flatten();
         match declared.chain(stock).find(|signature| signature_hash(signature) == hash) {
             Some(signature) => Error::refused(format!(
-                "the script needs `{signature}`, which {} lacks or has with another signature",
-                self.target.name()
+                "the script needs `{signature}`, which {lacking} lacks or has with another signature"
             )),
             None => Error::refused(error),
         }
