@@ -49,6 +49,7 @@ pub mod isa;
 mod layout;
 mod machine;
 pub mod print;
+pub mod run;
 mod scheduler;
 mod verify;
 mod vm;

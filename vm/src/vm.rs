@@ -20,10 +20,6 @@ pub trait Host {
         false
     }
 
-    /// Says that a `spawn` has started a task, which may have the [number](crate::Wait::task) of
-    /// one that has ended.
-    fn task_spawned(&mut self, _task: u8) {}
-
     /// Asked after each call of a firmware function: whether to end the slice there. Fuel does not
     /// count the time inside those functions, so this is how slow ones are kept from piling up.
     #[inline(always)]
@@ -134,6 +130,12 @@ impl<'a, H: Host> Vm<'a, H> {
     ) -> Status {
         // SAFETY: as in `run`; and the caller's.
         unsafe { self.scheduler.run(host, fuel, engine) }
+    }
+
+    /// Drops what the script prints from this time on, so that a slice which passes the end of a
+    /// run adds nothing to its output.
+    pub fn mute_from(&mut self, time: u64) {
+        self.scheduler.muted_from = time;
     }
 
     /// Whether it runs the image that lies at the start of these very bytes, and not a copy.

@@ -67,12 +67,6 @@ impl<P: Pin, const N: usize, const WATCHERS: usize> Gpio<P, N, WATCHERS> {
     pub fn new(lines: [Line<P>; N]) -> Self {
         Self { lines, watchers: Watchers::new() }
     }
-
-    /// For [`puce_vm::Host::task_spawned`] to call, so that a task does not get the edges that
-    /// came after the end of the last one with its number.
-    pub fn task_spawned(&mut self, task: u8) {
-        self.watchers.task_spawned(task);
-    }
 }
 
 fn line<P, const N: usize>(lines: &mut [Line<P>; N], pin: i32) -> Result<&mut Line<P>, FaultKind> {
@@ -149,6 +143,12 @@ impl<P: Pin, const N: usize, const WATCHERS: usize> Gpio<P, N, WATCHERS> {
             }
         }
         wait.timeout(timeout).map(|()| Ok(Duration::from_micros(-1)))
+    }
+
+    /// A task must not get the edges that came after the end of the last one with its number.
+    #[on_spawn]
+    fn forget(&mut self, task: u8) {
+        self.watchers.task_spawned(task);
     }
 
     #[on_stop]

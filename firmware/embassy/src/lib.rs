@@ -47,10 +47,10 @@ pub async fn sample<const N: usize>(edges: &Sampler<Port, N, DEPTH>) -> ! {
 }
 
 /// Implements `Host` and `Resident` for a board with the fields `start`, an `Instant`, and `uart`,
-/// whose port 0 is a [`Line`]. After the board's type, name its `Gpio` field if it has one.
+/// whose port 0 is a [`Line`].
 #[macro_export]
 macro_rules! resident_board {
-    ($board:ty $(, $gpio:ident)?) => {
+    ($board:ty) => {
         impl puce_vm::Host for $board {
             fn now(&mut self) -> u64 {
                 self.start.elapsed().as_micros()
@@ -67,10 +67,6 @@ macro_rules! resident_board {
             fn needs_processor(&mut self) -> bool {
                 self.uart.port(0).is_some_and(|line| line.is_neglected())
             }
-
-            $(fn task_spawned(&mut self, task: u8) {
-                self.$gpio.task_spawned(task);
-            })?
         }
 
         impl puce_runtime::resident::Resident for $board {

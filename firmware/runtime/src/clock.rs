@@ -1,5 +1,9 @@
 //! A 64-bit clock over a 32-bit timer that wraps.
 
+/// An interrupt that comes just before a nap does not end it, so a task that waits on the firmware
+/// is asked again at least this often, in microseconds.
+pub const POLL_PERIOD: u64 = 1000;
+
 /// A free-running hardware counter with an alarm.
 pub trait Timer {
     /// The counter's rate.

@@ -1,22 +1,30 @@
 //! One run under QEMU: takes the job that `puce` left in flash, logs by semihosting, and exits.
 
-use core::cell::{Cell, RefCell};
+use core::cell::RefCell;
+use core::ops::ControlFlow::{Break, Continue};
 
 use critical_section::Mutex;
-use defmt::println;
 use puce_messages::job::{Job, MAGIC};
+use puce_messages::log::Message;
 use puce_vm::fuel::INSTRUCTIONS_PER_FUEL;
-use puce_vm::print::Printed;
-use puce_vm::{Function, Host, StartError, Status, Vm};
+use puce_vm::run::{End, Goal};
+use puce_vm::{Firmware, Host, Vm};
 use semihosting::io::{Stdout, Write};
 
-use crate::{Board, report, resident, wake_time};
+use crate::clock::{Clock, POLL_PERIOD, Timer};
+use crate::{report, resident};
 
 /// Slices shrink as the job's limit comes near, but not below this fuel.
 const LAST_SLICE: u32 = 1000;
 
-/// The job's limit of time.
-static LIMIT: Mutex<Cell<u64>> = Mutex::new(Cell::new(u64::MAX));
+/// A board: the functions that it gives to scripts, and a clock.
+pub trait Board: Host + Firmware {
+    /// What its clock counts.
+    type Timer: Timer;
+
+    /// The clock that [`Host::now`] reads.
+    fn clock(&mut self) -> &mut Clock<Self::Timer>;
+}
 
 /// The job in flash, if there is one. Only then is there a host to answer semihosting calls.
 pub fn job() -> Option<Job<'static>> {
@@ -58,61 +66,26 @@ pub fn exit(status: i32) -> ! {
     semihosting::process::exit(status)
 }
 
-/// A board whose script prints nothing from the job's limit on.
-#[repr(transparent)]
-struct Limited<B>(B);
-
-impl<B: Board> Limited<B> {
-    // SAFETY: a function that takes a `B` can take what is a transparent `B`.
-    const FUNCTIONS: &[Function<Self>] =
-        unsafe { core::slice::from_raw_parts(B::FUNCTIONS.as_ptr().cast(), B::FUNCTIONS.len()) };
-
-    fn new(board: &mut B, limit: u64) -> &mut Self {
-        critical_section::with(|token| LIMIT.borrow(token).set(limit));
-        // SAFETY: it is a transparent `B`.
-        unsafe { &mut *core::ptr::from_mut(board).cast() }
-    }
-}
-
-impl<B: Board> Host for Limited<B> {
-    fn now(&mut self) -> u64 {
-        self.0.now()
-    }
-
-    fn print(&mut self, item: Printed<'_>) {
-        if self.now() < critical_section::with(|token| LIMIT.borrow(token).get()) {
-            self.0.print(item);
-        }
-    }
-
-    fn is_congested(&mut self) -> bool {
-        self.0.is_congested()
-    }
-
-    fn task_spawned(&mut self, task: u8) {
-        self.0.task_spawned(task);
-    }
-}
-
 /// Carries out the job and reports how it went.
 pub(crate) fn run<B: Board>(board: &mut B, ram: &mut [u32], job: &Job<'_>) -> ! {
-    println!("puce.started");
+    Message::Started.log();
     if resident::HAS_KEY {
         report::refused("it has a key, and runs only the signed scripts in its slots");
         exit(0);
     }
-    match Vm::load(job.image, ram, Limited::<B>::FUNCTIONS) {
+    match Vm::load(job.image, ram, B::FUNCTIONS) {
         Ok(mut vm) => {
-            let (ending, busy) = drive(&mut vm, Limited::new(board, job.limit), job);
-            if !matches!(ending, Ending::Finished) {
+            vm.mute_from(job.limit);
+            let (end, nanoseconds) = drive(&mut vm, board, job);
+            if !matches!(end, End::Finished(_)) {
                 board.stop();
             }
-            println!("puce.busy {=u64}", busy);
-            match ending {
-                Ending::Finished => report::finished(vm.result().unwrap_or_default()),
-                Ending::TimeUp => println!("puce.time-up"),
-                Ending::Faulted(kind) => report::fault(&vm, kind),
-                Ending::NotStarted(error) => report::refused(error),
+            Message::Busy { nanoseconds }.log();
+            match end {
+                End::Finished(cells) => report::finished(cells),
+                End::TimeUp => Message::TimeUp.log(),
+                End::Faulted(kind) => report::fault(&vm, kind),
+                End::NotStarted(error) => report::refused(error),
             }
         }
         Err(error) => report::refused(error),
@@ -120,62 +93,38 @@ pub(crate) fn run<B: Board>(board: &mut B, ram: &mut [u32], job: &Job<'_>) -> ! 
     exit(0)
 }
 
-enum Ending {
-    Finished,
-    TimeUp,
-    Faulted(puce_vm::FaultKind),
-    NotStarted(StartError),
-}
-
 /// Runs the script to its end, or to the end of the job's call. Also gives the nanoseconds for
 /// which the processor was awake in that call, or else in the whole script.
-fn drive<B: Board>(
-    vm: &mut Vm<'_, Limited<B>>,
-    limited: &mut Limited<B>,
-    job: &Job<'_>,
-) -> (Ending, u64) {
-    let mut pending = job.call.as_ref();
+fn drive<B: Board>(vm: &mut Vm<'_, B>, board: &mut B, job: &Job<'_>) -> (End, u64) {
+    let mut goal = match &job.call {
+        Some((hash, arguments)) => Goal::Call { hash: *hash, arguments },
+        None => Goal::End,
+    };
     // The clock's reading when the count began, moved on by each nap since.
-    let mut origin = limited.0.clock().nanoseconds();
+    let mut origin = board.clock().nanoseconds();
     let mut now = 0;
-    let ending = loop {
-        let status = vm.run(limited, slice_fuel(job, now));
-        let board = &mut limited.0;
+    let end = loop {
+        let status = vm.run(board, slice_fuel(job, now));
         now = board.now();
-        if now >= job.limit {
-            break Ending::TimeUp;
+        let before_call = matches!(goal, Goal::Call { .. }).then(|| board.clock().nanoseconds());
+        let wake = match goal.after_slice(vm, status, now >= job.limit) {
+            Continue(wake) => wake.time(now + POLL_PERIOD),
+            Break(end) => break end,
+        };
+        if let (Goal::Return, Some(time)) = (goal, before_call) {
+            origin = time;
         }
-        if let Status::Faulted(kind) = status {
-            break Ending::Faulted(kind);
-        }
-        if let Some((hash, arguments)) = pending {
+        if wake > now {
             let before = board.clock().nanoseconds();
-            match vm.start(*hash, arguments) {
-                Ok(()) => {
-                    (pending, origin) = (None, before);
-                    continue;
-                }
-                Err(StartError::Busy) => {}
-                Err(error) => break Ending::NotStarted(error),
-            }
-        } else if job.call.is_some() && vm.result().is_some() {
-            break Ending::Finished;
-        }
-        match wake_time(status, now) {
-            None => break Ending::Finished,
-            Some(wake) if wake <= now => {}
-            Some(wake) => {
-                let before = board.clock().nanoseconds();
-                board.clock().nap_until(wake.min(job.limit));
-                origin += board.clock().nanoseconds() - before;
-                now = board.now();
-                if now >= job.limit {
-                    break Ending::TimeUp;
-                }
+            board.clock().nap_until(wake.min(job.limit));
+            origin += board.clock().nanoseconds() - before;
+            now = board.now();
+            if now >= job.limit {
+                break End::TimeUp;
             }
         }
     };
-    (ending, limited.0.clock().nanoseconds() - origin)
+    (end, board.clock().nanoseconds() - origin)
 }
 
 /// The fuel for a slice that starts now, so that it ends about at the limit at the latest. Under

@@ -4,8 +4,7 @@ use core::cell::RefCell;
 
 use critical_section::{CriticalSection, Mutex, RestoreState};
 
-use crate::hosted;
-use crate::resident::ring;
+use crate::{hosted, ring};
 
 #[defmt::global_logger]
 struct Logger;

@@ -1,8 +1,7 @@
-//! The defmt lines that `puce` reads back as events.
-//!
-//! They use `println!`, which no `DEFMT_LOG` setting removes.
+//! Tells `puce` what a script prints and how it ends, through the defmt log.
 
-use defmt::println;
+use puce_messages::log::Message;
+pub use puce_messages::log::refusal as refused;
 use puce_vm::print::Printed;
 use puce_vm::{FaultKind, Host, Vm};
 
@@ -12,25 +11,20 @@ const MOST_CALLS: usize = 64;
 /// A piece of a script's output, which the desktop formats.
 pub fn print(item: Printed<'_>) {
     match item {
-        Printed::Number { bits, format } => println!("puce.number {=u32} {=u64}", format.0, bits),
-        Printed::Text { bytes, format } => println!("puce.text {=u32} {=[u8]}", format.0, bytes),
+        Printed::Number { bits, format } => Message::Number { format: format.0, bits }.log(),
+        Printed::Text { bytes, format } => Message::Text { format: format.0, bytes }.log(),
     }
 }
 
 /// The fault that stopped a script, after the calls that led to it.
 pub fn fault<H: Host>(vm: &Vm<'_, H>, kind: FaultKind) {
     for offset in vm.backtrace().take(MOST_CALLS) {
-        println!("puce.at {=u32}", offset);
+        Message::At { offset }.log();
     }
-    println!("puce.fault {=u32} {=[u8]}", kind as u32, vm.fault_message());
-}
-
-/// Why an image or a call cannot run.
-pub fn refused(why: impl defmt::Format) {
-    println!("puce.refused {}", why);
+    Message::Fault { kind: kind as u32, message: vm.fault_message() }.log();
 }
 
 /// The end of a script, or of a call with its result.
 pub fn finished([low, high]: [u32; 2]) {
-    println!("puce.finished {=u32} {=u32}", low, high);
+    Message::Finished { low, high }.log();
 }

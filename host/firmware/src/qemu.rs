@@ -58,7 +58,7 @@ pub fn run(
     let mut line = String::new();
     let outcome = loop {
         match emulator.next_event()? {
-            Event::Started => {}
+            Event::Started | Event::Script { .. } | Event::Lost => {}
             Event::Printed(text) => {
                 line += &text;
                 if line.ends_with('\n') || line.len() > LONGEST_LINE {

@@ -168,7 +168,11 @@ impl Follower {
             let Some(event) = self.events.pop_front() else { break };
             let failure = match event {
                 Event::Log(line) => {
-                    self.show_line(&line, desktop);
+                    desktop.note(format_args!("firmware: {line}"));
+                    continue;
+                }
+                Event::Script { sequence, checksum } => {
+                    self.note_speaker(sequence, checksum);
                     continue;
                 }
                 _ if self.trial.as_ref().is_some_and(|trial| !trial.has_started) => continue,
@@ -180,6 +184,10 @@ impl Follower {
                     }
                     continue;
                 }
+                Event::Lost => {
+                    desktop.note("(output was lost here, while nobody read it)");
+                    continue;
+                }
                 Event::Finished(_) => {
                     desktop.out.flush()?;
                     desktop.note("the script has ended");
@@ -188,7 +196,7 @@ impl Follower {
                 }
                 Event::Faulted(fault) => Some(self.fault_error(&fault)),
                 Event::Refused(why) => Some(Error::refused(why)),
-                _ => continue,
+                Event::Started | Event::TimeUp | Event::Busy(_) => continue,
             };
             match (&mut self.trial, failure) {
                 (Some(trial), failure) => {
@@ -201,23 +209,14 @@ impl Follower {
         Ok(Ok(()))
     }
 
-    /// Takes in a line of `firmware/runtime/src/resident`, or shows any other.
-    fn show_line(&mut self, line: &str, desktop: &mut Desktop<'_>) {
-        let numbers: Vec<u32> = line.split(' ').filter_map(|word| word.parse().ok()).collect();
-        let is_stale = self.trial.as_ref().is_some_and(|trial| !trial.has_started);
-        match (line.split(' ').next(), &numbers[..]) {
-            (Some("puce.script"), &[sequence, image]) => {
-                self.speaker = Some(image);
-                if let Some(trial) = &mut self.trial {
-                    trial.has_started |= trial.sequence == sequence;
-                    if trial.has_started && trial.sequence != sequence {
-                        trial.failure = Some(Error::Reported);
-                    }
-                }
+    /// Notes which script the log speaks of from here on.
+    fn note_speaker(&mut self, sequence: u32, checksum: u32) {
+        self.speaker = Some(checksum);
+        if let Some(trial) = &mut self.trial {
+            trial.has_started |= trial.sequence == sequence;
+            if trial.has_started && trial.sequence != sequence {
+                trial.failure = Some(Error::Reported);
             }
-            (Some("puce.lost"), _) if is_stale => {}
-            (Some("puce.lost"), _) => desktop.note("(output was lost here, while nobody read it)"),
-            _ => desktop.note(format_args!("firmware: {line}")),
         }
     }
 

@@ -121,8 +121,4 @@ impl Host for Simulator {
             self.end_line();
         }
     }
-
-    fn task_spawned(&mut self, task: u8) {
-        self.gpio.task_spawned(task);
-    }
 }

@@ -54,20 +54,28 @@ impl Options {
     }
 }
 
+/// The methods that are not for scripts.
+struct Hooks {
+    on_stop: Vec<Ident>,
+    on_spawn: Vec<Ident>,
+}
+
 /// The block stays as it is even after an error, so that its users raise no errors of their own.
 pub fn expand(role: Role, options: TokenStream, mut block: ItemImpl) -> TokenStream {
-    let on_stop = take_stop_marks(&mut block);
-    let added =
-        additions(role, options, &block, &on_stop).unwrap_or_else(Error::into_compile_error);
+    let hooks = Hooks {
+        on_stop: take_marks(&mut block, "on_stop"),
+        on_spawn: take_marks(&mut block, "on_spawn"),
+    };
+    let added = additions(role, options, &block, &hooks).unwrap_or_else(Error::into_compile_error);
     quote!(#block #added)
 }
 
-/// Removes each `#[on_stop]`, and names the methods that had one.
-fn take_stop_marks(block: &mut ItemImpl) -> Vec<Ident> {
+/// Removes each attribute of this name, and names the methods that had one.
+fn take_marks(block: &mut ItemImpl, name: &str) -> Vec<Ident> {
     let mut marked = Vec::new();
     for item in &mut block.items {
         let ImplItem::Fn(method) = item else { continue };
-        if method.attrs.extract_if(.., |mark| mark.path().is_ident("on_stop")).count() > 0 {
+        if method.attrs.extract_if(.., |mark| mark.path().is_ident(name)).count() > 0 {
             marked.push(method.sig.ident.clone());
         }
     }
@@ -78,7 +86,7 @@ fn additions(
     role: Role,
     options: TokenStream,
     block: &ItemImpl,
-    on_stop: &[Ident],
+    hooks: &Hooks,
 ) -> Result<TokenStream> {
     let options = Options::parse(role, options)?;
     if block.trait_.is_some() {
@@ -94,7 +102,8 @@ fn additions(
     let mut errors = Vec::new();
     for item in &block.items {
         if let ImplItem::Fn(method) = item
-            && !on_stop.contains(&method.sig.ident)
+            && !hooks.on_stop.contains(&method.sig.ident)
+            && !hooks.on_spawn.contains(&method.sig.ident)
         {
             match Function::parse(&options.prefix, method) {
                 Ok(function) => functions.push(function),
@@ -102,12 +111,14 @@ fn additions(
             }
         }
     }
-    let module = module(block, &functions, on_stop);
+    let module = module(block, &functions, hooks);
     let firmware = (role == Role::Firmware).then(|| firmware(&block.self_ty, &options));
     Ok(quote!(#(#errors)* #module #firmware))
 }
 
-fn module(block: &ItemImpl, functions: &[Function], on_stop: &[Ident]) -> TokenStream {
+fn module(block: &ItemImpl, functions: &[Function], hooks: &Hooks) -> TokenStream {
+    let Hooks { on_stop, on_spawn } = hooks;
+    let watches_spawns = !on_spawn.is_empty();
     let (generics, _, bounds) = block.generics.split_for_impl();
     let this = &block.self_ty;
     let count = functions.len();
@@ -116,9 +127,15 @@ fn module(block: &ItemImpl, functions: &[Function], on_stop: &[Ident]) -> TokenS
     quote! {
         impl #generics ::puce_vm::embed::Module for #this #bounds {
             const DECLARATIONS: &'static [::puce_vm::embed::Declaration] = &[#(#declarations),*];
+            const WATCHES_SPAWNS: bool = #watches_spawns;
 
             fn stop(&mut self) {
                 #(Self::#on_stop(self);)*
+            }
+
+            #[inline]
+            fn spawned(&mut self, _task: u8) {
+                #(Self::#on_spawn(self, _task);)*
             }
         }
 
@@ -147,7 +164,7 @@ fn firmware(this: &Type, options: &Options) -> TokenStream {
             }
         }
     });
-    let fields = options.modules.iter().map(|(field, _)| field);
+    let fields: Vec<_> = options.modules.iter().map(|(field, _)| field).collect();
     let modules: Vec<_> = options.modules.iter().map(|(_, module)| module).chain([this]).collect();
     let ram = match &options.ram {
         Some(bytes) => quote!(::core::option::Option::Some(#bytes)),
@@ -161,7 +178,13 @@ fn firmware(this: &Type, options: &Options) -> TokenStream {
 
             const PUCE_MODULES: &[&[puce_embed::Declaration]] =
                 &[#(<#modules as puce_embed::Module>::DECLARATIONS),*];
-            const PUCE_COUNT: usize = 0 #(+ <#modules as puce_embed::Module>::DECLARATIONS.len())*;
+            // The hook's row is cut off the table's end unless a module needs it.
+            const PUCE_HOOK: ::puce_vm::Function<#this> = ::puce_vm::Function::on_spawn(|host, task| {
+                #(puce_embed::Module::spawned(&mut host.#fields, task);)*
+                puce_embed::Module::spawned(host, task);
+            });
+            const PUCE_HOOKS: usize = (#(<#modules as puce_embed::Module>::WATCHES_SPAWNS)|*) as usize;
+            const PUCE_COUNT: usize = PUCE_HOOKS #(+ <#modules as puce_embed::Module>::DECLARATIONS.len())*;
             const PUCE_LENGTH: usize = puce_embed::Text::<0>::interface(PUCE_MODULES, #ram).length;
             const PUCE_TEXT: puce_embed::Text<PUCE_LENGTH> =
                 puce_embed::Text::interface(PUCE_MODULES, #ram);
@@ -173,7 +196,7 @@ fn firmware(this: &Type, options: &Options) -> TokenStream {
 
             impl ::puce_vm::Firmware for #this {
                 const FUNCTIONS: &'static [::puce_vm::Function<Self>] =
-                    &puce_embed::join::<Self, PUCE_COUNT>(&[#(&<#modules>::puce_functions()),*]);
+                    &puce_embed::join::<Self, PUCE_COUNT>(&[#(&<#modules>::puce_functions(),)* &[PUCE_HOOK]]);
 
                 const INTERFACE: &'static str = PUCE_TEXT.as_str();
 

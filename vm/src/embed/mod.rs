@@ -52,10 +52,14 @@ pub use puce_macros::Enum;
 /// | `ram = BYTES` | the RAM that the firmware lends, so that the compiler can refuse a larger script |
 /// | `modules(field: Type, …)` | also offers the [`module`]s in these fields |
 ///
+/// Scripts do not see a method that is marked `#[on_stop]` or `#[on_spawn]`. [`Firmware::stop`] calls
+/// the first kind. The VM calls the second with the [number](Wait::task) of each task that is spawned,
+/// so that it can forget what it kept for the last task with that number.
+///
 /// It implements [`Firmware`], and puts the interface in the ELF section `.puce.interface`. Link
 /// with `-Tpuce.x` to keep that section out of flash.
 pub use puce_macros::firmware;
-/// It takes `name` and `#[on_stop]` as [`firmware`] does, and the block may be generic.
+/// It takes `name`, `#[on_stop]` and `#[on_spawn]` as [`firmware`] does, and the block may be generic.
 pub use puce_macros::module;
 pub use value::{Duration, Type, Value};
 
@@ -86,8 +90,14 @@ pub trait Module {
     /// Its functions, in the order of their rows.
     const DECLARATIONS: &'static [Declaration];
 
+    /// Whether it has an `#[on_spawn]` method.
+    const WATCHES_SPAWNS: bool;
+
     /// Calls its `#[on_stop]` methods.
     fn stop(&mut self);
+
+    /// Calls its `#[on_spawn]` methods.
+    fn spawned(&mut self, task: u8);
 }
 
 /// A firmware that has the module `M`, or is it.
@@ -103,7 +113,7 @@ impl<M> Holds<M> for M {
     }
 }
 
-/// The `N` rows of several modules, as one table.
+/// The first `N` rows of several modules, as one table.
 pub const fn join<H, const N: usize>(mut modules: &[&[Function<H>]]) -> [Function<H>; N] {
     let unfilled = Function::new::<0>(0, 0, |_, _| Err(FaultKind::Firmware.into()));
     let (mut table, mut count) = ([unfilled; N], 0);

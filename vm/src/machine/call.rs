@@ -42,7 +42,21 @@ pub(crate) struct Link {
     pub takes: u8,
     /// The cells that it leaves beneath `top`, less those that it takes.
     pub growth: i16,
-    run: unsafe fn(*mut (), RawCall<'_>) -> Reply,
+    /// If set, `run` is really a [`SpawnHook`], and no import may be linked to it.
+    pub is_spawn_hook: bool,
+    run: Run,
+}
+
+type Run = unsafe fn(*mut (), RawCall<'_>) -> Reply;
+
+/// Takes the firmware's state, and the number of a task that has just been spawned.
+pub(super) type SpawnHook = unsafe fn(*mut (), u8);
+
+impl Link {
+    pub(super) fn spawn_hook(&self) -> Option<SpawnHook> {
+        // SAFETY: only `Function::on_spawn` sets the flag.
+        self.is_spawn_hook.then(|| unsafe { core::mem::transmute::<Run, SpawnHook>(self.run) })
+    }
 }
 
 /// A row of the table of functions that a firmware with state `H` offers to scripts.
@@ -68,14 +82,17 @@ impl<H> Function<H> {
         const { assert!(N <= 256, "a firmware function takes at most 256 cells") };
         // SAFETY: a reference passes as a pointer does, and `Call` is a transparent `RawCall`.
         // `Vm` calls it with an `H` alone.
-        let run = unsafe {
-            core::mem::transmute::<
-                fn(&mut H, Call<'_, N>) -> Reply,
-                unsafe fn(*mut (), RawCall<'_>) -> Reply,
-            >(run)
-        };
+        let run = unsafe { core::mem::transmute::<fn(&mut H, Call<'_, N>) -> Reply, Run>(run) };
         let growth = (results > 1) as i16 - beneath(N) as i16;
-        Self(Link { hash, takes: beneath(N) as u8, growth, run }, PhantomData)
+        Self(Link { hash, takes: beneath(N) as u8, growth, is_spawn_hook: false, run }, PhantomData)
+    }
+
+    /// A row that scripts cannot call, whose hash is 0. If it is the table's last, `hook` is given
+    /// the [number](crate::Wait::task) of each task that a `spawn` starts.
+    pub const fn on_spawn(hook: fn(&mut H, u8)) -> Self {
+        // SAFETY: it is called only as a `SpawnHook`, with an `H`.
+        let run = unsafe { core::mem::transmute::<fn(&mut H, u8), Run>(hook) };
+        Self(Link { hash: 0, takes: 0, growth: 0, is_spawn_hook: true, run }, PhantomData)
     }
 
     pub(crate) fn links(table: &[Self]) -> &[Link] {
@@ -237,6 +254,18 @@ impl Machine {
     /// that was loaded for.
     pub(crate) fn lend(&mut self, host: &mut dyn crate::Host) {
         self.host = core::ptr::from_mut(host).cast();
+    }
+
+    /// Tells the firmware that a task has been spawned, if its table asks for that.
+    ///
+    /// # Safety
+    /// `host` is the `H` that was loaded for.
+    #[inline(always)]
+    pub(crate) unsafe fn announce_spawn(&self, host: &mut dyn crate::Host, task: u8) {
+        if let Some(hook) = self.spawn_hook {
+            // SAFETY: the caller's.
+            unsafe { hook(core::ptr::from_mut(host).cast(), task) };
+        }
     }
 
     /// Makes the call of this import, for another implementation of the inner loop.

@@ -34,7 +34,7 @@ impl Machine {
         let links = control.get_mut(layout.links..).ok_or(too_small)?;
         for (link, row) in links.iter_mut().zip(ImportRow::table(body.imports)) {
             let hash = ImportRow::read(row).hash;
-            let function = firmware.iter().find(|function| function.hash == hash);
+            let function = firmware.iter().find(|row| row.hash == hash && !row.is_spawn_hook);
             let function = function.ok_or(LoadError::MissingFunction(hash))?;
             *link = core::ptr::from_ref(function).addr() as u32;
         }
@@ -75,6 +75,7 @@ impl Machine {
             },
             links: base.wrapping_add(layout.links),
             firmware: firmware.as_ptr(),
+            spawn_hook: firmware.last().and_then(Link::spawn_hook),
             host: null_mut(),
             tasks: base.cast(),
             returns: returns.cast(),

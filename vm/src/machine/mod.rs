@@ -99,6 +99,7 @@ pub struct Machine {
     /// For each import, the low 32 bits of its address in `firmware`.
     links: *const u32,
     firmware: *const Link,
+    spawn_hook: Option<call::SpawnHook>,
     /// The firmware's own state, while it is lent.
     host: *mut (),
     tasks: *mut Record,

@@ -66,6 +66,8 @@ pub(crate) struct Scheduler<'a> {
     all_had_turns: bool,
     /// Set during a run. It stays set if the firmware panics, which leaves the registers stale.
     is_entered: bool,
+    /// The time from which nothing is printed, or `u64::MAX`.
+    pub muted_from: u64,
 }
 
 impl<'a> Scheduler<'a> {
@@ -95,6 +97,7 @@ impl<'a> Scheduler<'a> {
             search: Search::default(),
             all_had_turns: false,
             is_entered: false,
+            muted_from: u64::MAX,
         };
         // SAFETY: loading has checked that the entry task exists, and so does task 0.
         unsafe { scheduler.launch(0, 0, 0, 0) }.ok_or(LoadError::Malformed)?;

@@ -27,7 +27,7 @@ const DONE: Outcome = Ok(Progress::Done([0; 2]));
 
 impl Scheduler<'_> {
     /// # Safety
-    /// The phase is [`Phase::Serving`].
+    /// The phase is [`Phase::Serving`], and `host` is the firmware's.
     #[inline(always)]
     pub(super) unsafe fn serve(&mut self, host: &mut dyn Host) {
         self.charge(Chore::STOP);
@@ -52,7 +52,7 @@ impl Scheduler<'_> {
     }
 
     /// # Safety
-    /// The machine has stopped at this service.
+    /// The machine has stopped at this service, and `host` is the firmware's.
     #[inline(always)]
     unsafe fn carry_out(&mut self, host: &mut dyn Host, service: Service) {
         let (takes, gives) = service.cells();
@@ -69,7 +69,8 @@ impl Scheduler<'_> {
             Service::Sleep | Service::SleepUntil => {
                 return self.sleep(join(a, b), service == Service::Sleep, host.now());
             }
-            Service::Spawn => self.spawn(host, a, b, c),
+            // SAFETY: the caller's.
+            Service::Spawn => unsafe { self.spawn(host, a, b, c) },
             Service::Fail => return self.raise(kind(), [b, c]),
             Service::Raise => Err(kind()),
             Service::CaughtKind => Ok(Progress::Done([self.fault as u32, 0])),
@@ -130,7 +131,7 @@ impl Scheduler<'_> {
     }
 
     fn print_number(&mut self, host: &mut dyn Host, bits: u64, format: Format) -> Outcome {
-        host.print(Printed::Number { bits, format });
+        self.print(host, Printed::Number { bits, format });
         self.printed(host, 0);
         DONE
     }
@@ -145,10 +146,18 @@ impl Scheduler<'_> {
         let whole = self.machine.bytes(text, bytes)?;
         let (piece, format, format_of_rest) = first_piece(whole, format);
         let length = piece.len() as u32;
-        host.print(Printed::Text { bytes: piece, format });
+        self.print(host, Printed::Text { bytes: piece, format });
         self.printed(host, length);
         let again = |Format(format)| Ok(Progress::Again([text + length, bytes - length, format]));
         format_of_rest.map_or(DONE, again)
+    }
+
+    #[inline(never)]
+    fn print(&self, host: &mut dyn Host, item: Printed<'_>) {
+        // Reading a simulated clock takes time, so it is left alone unless it matters.
+        if self.muted_from == u64::MAX || host.now() < self.muted_from {
+            host.print(item);
+        }
     }
 
     fn printed(&mut self, host: &mut dyn Host, bytes: u32) {
@@ -163,8 +172,16 @@ impl Scheduler<'_> {
         self.suspend(if wake > now { State::ASLEEP } else { State::YIELDED }, wake);
     }
 
+    /// # Safety
+    /// `host` is the firmware's.
     #[inline(always)]
-    fn spawn(&mut self, host: &mut dyn Host, function: u32, first: u32, count: u32) -> Outcome {
+    unsafe fn spawn(
+        &mut self,
+        host: &mut dyn Host,
+        function: u32,
+        first: u32,
+        count: u32,
+    ) -> Outcome {
         self.charge_for_tasks();
         let owned = self.machine.turns().skip(first as usize).take(count as usize);
         let copy = owned.inspect(|_| stay_small()).position(|task| task.state == State::IDLE);
@@ -172,7 +189,8 @@ impl Scheduler<'_> {
         let task = (first + copy) as u8;
         // SAFETY: that task has just been found, and is idle.
         unsafe { self.launch(task, function, copy, host.now()) }.ok_or(FaultKind::StackFull)?;
-        host.task_spawned(task);
+        // SAFETY: the caller's.
+        unsafe { self.machine.announce_spawn(host, task) };
         Ok(Progress::Done([copy, 0]))
     }
 }

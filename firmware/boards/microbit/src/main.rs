@@ -100,10 +100,6 @@ impl Host for Board {
     fn needs_processor(&mut self) -> bool {
         resident::has_input()
     }
-
-    fn task_spawned(&mut self, task: u8) {
-        self.gpio.task_spawned(task);
-    }
 }
 
 impl Resident for Board {

@@ -72,7 +72,7 @@ impl Board {
     }
 }
 
-puce_embassy::resident_board!(Board, gpio);
+puce_embassy::resident_board!(Board);
 
 impl Board {
     fn new(p: Peripherals) -> Self {

@@ -7,8 +7,9 @@ use puce_update::Updater;
 use puce_update::protocol::{self, MAX_FRAME, Server};
 use puce_vm::Function;
 
-use super::{Resident, inbox, ring};
-use crate::POLL_PERIOD;
+use super::{Resident, inbox};
+use crate::clock::POLL_PERIOD;
+use crate::ring;
 
 /// The microseconds after which a silent host is taken to have left.
 const PATIENCE: u64 = 1_000_000;

@@ -4,20 +4,22 @@
 
 mod inbox;
 mod link;
-pub(crate) mod ring;
 
+use core::ops::ControlFlow::{Break, Continue};
 use core::ops::Range;
 
-use defmt::println;
 use embedded_storage::nor_flash::NorFlash;
+use puce_messages::log::Message;
 pub use puce_update::{Config, publish};
 use puce_update::{Reason, State, Updater};
-use puce_vm::{Firmware, Host, Status, Vm};
+use puce_vm::run::{End, Goal};
+use puce_vm::{Firmware, Host, Vm};
 
 pub use inbox::{has_input, offer};
 use link::Link;
 
-use crate::{POLL_PERIOD, report, wake_time};
+use crate::clock::POLL_PERIOD;
+use crate::{report, ring};
 
 /// A slice takes at most 13 ms at 16 MHz, so no script delays an answer to the host for long.
 const FUEL: u32 = 1000;
@@ -113,21 +115,25 @@ impl<B: Resident, F: NorFlash> Runner<'_, B, F> {
                 now + POLL_PERIOD
             } else {
                 let status = ring::in_script(|| vm.run(self.board, FUEL));
-                if let Status::Faulted(kind) = status {
-                    self.board.stop();
-                    // A host that attached after the start must learn whose offsets follow.
-                    self.announce(image);
-                    report::fault(&vm, kind);
-                    let offset = vm.backtrace().next().unwrap_or_default();
-                    return self.updater.fail(Reason::Fault { kind: kind as u8, offset });
+                match Goal::End.after_slice(&mut vm, status, false) {
+                    Continue(wake) => {
+                        trial_end = self.updater.tick(self.board.now());
+                        wake.time(now + POLL_PERIOD)
+                    }
+                    Break(End::Faulted(kind)) => {
+                        self.board.stop();
+                        // A host that attached after the start must learn whose offsets follow.
+                        self.announce(image);
+                        report::fault(&vm, kind);
+                        let offset = vm.backtrace().next().unwrap_or_default();
+                        return self.updater.fail(Reason::Fault { kind: kind as u8, offset });
+                    }
+                    Break(_) => {
+                        self.updater.confirm();
+                        report::finished([0; 2]);
+                        break;
+                    }
                 }
-                let Some(time) = wake_time(status, now) else {
-                    self.updater.confirm();
-                    report::finished([0; 2]);
-                    break;
-                };
-                trial_end = self.updater.tick(self.board.now());
-                time
             };
             self.serve();
             self.rest(wake.min(trial_end.unwrap_or(u64::MAX))).await;
@@ -137,14 +143,14 @@ impl<B: Resident, F: NorFlash> Runner<'_, B, F> {
 
     fn announce(&self, image: &[u8]) {
         let sequence = self.updater.running().map_or(0, |entry| entry.sequence);
-        println!("puce.script {=u32} {=u32}", sequence, puce_update::checksum(image));
+        Message::Script { sequence, checksum: puce_update::checksum(image) }.log();
     }
 
     fn serve(&mut self) {
         self.link.serve(self.board, &mut self.updater);
         match ring::take_lost() {
             0 => {}
-            frames => println!("puce.lost {=u32}", frames),
+            frames => Message::Lost { frames }.log(),
         }
     }
 
