@@ -105,12 +105,9 @@ impl<'a> BodyChecker<'_, 'a> {
             return unknown(site.span);
         };
         let receiver = self.value(first);
-        let found = self
-            .db
-            .prelude
-            .owners(&receiver.ty)
-            .into_iter()
-            .find_map(|owner| self.db.names.member(Table::Methods(owner), name));
+        let owners = self.db.prelude.owners(&receiver.ty);
+        let found =
+            owners.into_iter().find_map(|owner| self.db.names.member(Table::Methods(owner), name));
         let site = CallSite { callee: found, arguments: rest, ..site };
         match found.map(|id| self.db.names.current_meaning(id)) {
             Some(&Meaning::Method(method)) => return self.built_in_method(method, receiver, site),

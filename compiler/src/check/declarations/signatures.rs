@@ -92,11 +92,8 @@ impl<'a> Resolver<'_, 'a> {
             }
             (Some(result), FunctionKind::Task) => {
                 let error = Diagnostic::error("a task cannot return a value", result.span);
-                self.db
-                    .reporter
-                    .report(error.hint(
-                        "nothing waits for a task's end; let it store the value in a global",
-                    ));
+                let hint = "nothing waits for a task's end; let it store the value in a global";
+                self.db.reporter.report(error.hint(hint));
                 Type::Unknown
             }
         };

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::resolver::Resolver;
+use crate::check::database::Database;
 use crate::check::names::{Declaration, Meaning, Table, written};
 use crate::check::nodes::literal;
 use crate::check::values::Operand;
@@ -45,11 +46,8 @@ impl<'a> Resolver<'_, 'a> {
                 &mut self.db.reporter,
             );
         }
-        match self.db.extents.within_limits(
-            Type::Struct(laid_out),
-            declaration.name.span,
-            &mut self.db.reporter,
-        ) {
+        let Database { extents, reporter, .. } = self.db;
+        match extents.within_limits(Type::Struct(laid_out), declaration.name.span, reporter) {
             Type::Unknown => Meaning::Broken,
             ty => Meaning::Type(ty),
         }

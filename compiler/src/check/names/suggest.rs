@@ -126,6 +126,7 @@ impl Suggester {
         scored.min_by_key(|(distance, id)| (*distance, std::cmp::Reverse(*id))).map(|(_, id)| id)
     }
 
+    /// Reports a bare name that nothing in `scopes` declares, unless it is excused.
     pub fn unknown_name(
         &mut self,
         name: &Name,
@@ -159,6 +160,7 @@ impl Suggester {
         reporter.report(error.hint_if(hint));
     }
 
+    /// As [`Self::unknown_name`], where a type is wanted.
     pub fn unknown_type(
         &mut self,
         name: &Name,
