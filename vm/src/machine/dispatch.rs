@@ -118,6 +118,10 @@ impl Cpu<'_> {
     }
 
     fn fused(&mut self) -> Stop {
+        // Thumb-1 aligns the jump table with a `nop` in the loop's head, unless one here has done so.
+        #[cfg(thumb1)]
+        // SAFETY: it does nothing.
+        unsafe { core::arch::asm!("nop", options(nomem, nostack, preserves_flags)) };
         loop {
             seq_macro::seq!(OPCODE in 0..=255 {
                 match self.opcode() {

@@ -116,6 +116,7 @@ impl<'m> Cpu<'m> {
         let settled = core::mem::replace(&mut self.machine.registers.settled, ip.addr() as u32);
         let passed = (self.r.ip.addr() as u32).wrapping_sub(settled);
         self.r.ip = ip;
+        pin(self);
         self.charge(passed, pin)
     }
 
@@ -223,6 +224,8 @@ impl<'m> Cpu<'m> {
 
     /// Calls a function whose last argument is `top`.
     fn call(&mut self, function: FunctionRow, pin: fn(&mut Self)) -> Result<(), Stop> {
+        // SAFETY: Stack.
+        unsafe { self.r.sp.write(self.r.top) };
         let Machine { bounds, registers: Registers { rp, .. }, .. } = &mut *self.machine;
         let fp = self.r.sp.wrapping_sub(function.takes.into());
         let sp = fp.wrapping_add(function.frame.into());
@@ -230,9 +233,8 @@ impl<'m> Cpu<'m> {
         if sp > bounds.stack_limit || record == bounds.return_limit {
             return fault(FaultKind::StackFull);
         }
-        // SAFETY: Stack; and there is room for the record.
+        // SAFETY: there is room for the record.
         unsafe {
-            self.r.sp.write(self.r.top);
             *rp = record.add(1);
             record.write([self.r.ip.addr() as u32, self.r.fp.addr() as u32]);
         }
