@@ -11,18 +11,39 @@ struct Logger;
 
 struct Frame {
     encoder: defmt::Encoder,
+    batch: Batch,
     /// Set while a frame is being written: the state to which its end restores interrupts.
     restore: Option<RestoreState>,
 }
 
-static FRAME: Mutex<RefCell<Frame>> =
-    Mutex::new(RefCell::new(Frame { encoder: defmt::Encoder::new(), restore: None }));
+static FRAME: Mutex<RefCell<Frame>> = Mutex::new(RefCell::new(Frame {
+    encoder: defmt::Encoder::new(),
+    batch: Batch(heapless::Vec::new()),
+    restore: None,
+}));
 
-fn send(bytes: &[u8]) {
-    if hosted::active() {
-        hosted::write(bytes);
-    } else {
-        ring::write(bytes);
+/// Encoded bytes that have not been sent yet. The encoder gives them one at a time, and sending
+/// takes about as long for one as for many.
+struct Batch(heapless::Vec<u8, 48>);
+
+impl Batch {
+    fn add(&mut self, bytes: &[u8]) {
+        for &byte in bytes {
+            if self.0.is_full() {
+                self.send();
+            }
+            let _ = self.0.push(byte);
+        }
+    }
+
+    #[inline(never)]
+    fn send(&mut self) {
+        if hosted::active() {
+            hosted::write(&self.0);
+        } else {
+            ring::write(&self.0);
+        }
+        self.0.clear();
     }
 }
 
@@ -31,21 +52,25 @@ unsafe impl defmt::Logger for Logger {
     fn acquire() {
         // SAFETY: defmt pairs this with one call of `release`.
         let (restore, token) = unsafe { (critical_section::acquire(), CriticalSection::new()) };
-        let mut frame = FRAME.borrow_ref_mut(token);
+        let frame = &mut *FRAME.borrow_ref_mut(token);
         assert!(frame.restore.replace(restore).is_none());
-        frame.encoder.start_frame(send);
+        frame.encoder.start_frame(|bytes| frame.batch.add(bytes));
     }
 
     unsafe fn write(bytes: &[u8]) {
-        critical_section::with(|token| FRAME.borrow_ref_mut(token).encoder.write(bytes, send));
+        critical_section::with(|token| {
+            let frame = &mut *FRAME.borrow_ref_mut(token);
+            frame.encoder.write(bytes, |bytes| frame.batch.add(bytes));
+        });
     }
 
     unsafe fn flush() {}
 
     unsafe fn release() {
         let restore = critical_section::with(|token| {
-            let mut frame = FRAME.borrow_ref_mut(token);
-            frame.encoder.end_frame(send);
+            let frame = &mut *FRAME.borrow_ref_mut(token);
+            frame.encoder.end_frame(|bytes| frame.batch.add(bytes));
+            frame.batch.send();
             frame.restore.take()
         });
         if let Some(restore) = restore {

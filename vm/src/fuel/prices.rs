@@ -113,8 +113,8 @@ impl Chore {
     /// One step in the search for a fault's handler.
     pub const HANDLER: i32 = work(50);
     /// Printing one item, and each of its bytes. These are the stock firmware's.
-    pub const PRINT: i32 = work(2500);
-    pub const PRINTED_BYTE: i32 = work(100);
+    pub const PRINT: i32 = work(1750);
+    pub const PRINTED_BYTE: i32 = work(75);
     /// The bytes that are copied, filled or compared for one of work.
     pub const BYTES_PER_WORK: u32 = 2;
 }
