@@ -1,7 +1,6 @@
 //! `puce lsp`.
 
-use lsp_server::Connection;
-use puce_base::{Context, Result};
+use puce_base::Result;
 
 /// Serve an editor over standard input and output, with the Language Server Protocol
 #[derive(clap::Args)]
@@ -14,9 +13,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result {
-        let (connection, threads) = Connection::stdio();
-        puce_editor::serve(&connection)?;
-        drop(connection);
-        threads.join().context("cannot talk to the editor")
+        puce_editor::serve_stdio()
     }
 }

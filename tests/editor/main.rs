@@ -1,7 +1,8 @@
-//! `puce fmt`, and `puce lsp` through Neovim.
+//! `puce fmt`, and `puce lsp` through Neovim and message by message.
 
 mod fmt;
 mod neovim;
+mod protocol;
 
 use std::fs;
 

@@ -89,16 +89,22 @@ fn measure(lines: usize) -> puce_base::Result<Vec<String>> {
     let at = |character: usize| json!({ "line": text.lines().count(), "character": character });
     editor.edit(
         "didOpen",
-        json!({ "textDocument": { "uri": URI, "text": text.clone() + ENDING } }),
+        json!({ "textDocument": { "uri": URI, "languageId": "puce", "version": 1, "text": text.clone() + ENDING } }),
     )?;
     let end = at(ENDING.len());
     let typed = json!([{ "range": { "start": end, "end": end }, "text": " " }]);
-    let keystroke = json!({ "textDocument": { "uri": URI }, "contentChanges": typed });
+    let keystroke = json!({ "textDocument": { "uri": URI, "version": 2 }, "contentChanges": typed });
     let mut times = vec![median(|| editor.edit("didChange", keystroke.clone()))?];
     for (name, method, before) in REQUESTS {
         let position = at(ENDING.find(before).unwrap_or(0) + before.len());
-        let params =
-            json!({ "textDocument": { "uri": URI }, "position": position, "newName": "light" });
+        // Each request reads the fields that are its own.
+        let params = json!({
+            "textDocument": { "uri": URI },
+            "position": position,
+            "newName": "light",
+            "context": { "includeDeclaration": true },
+            "options": { "tabSize": 4, "insertSpaces": true },
+        });
         times.push(median(|| {
             match editor.ask(&format!("textDocument/{method}"), params.clone())? {
                 reply if reply.is_null() || reply == json!([]) => {

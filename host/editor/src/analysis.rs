@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use lsp_types::Range;
 use puce_compiler::diagnostic::Diagnostic;
 use puce_compiler::index::{DefinitionId, Index};
 use puce_compiler::source::{FileId, SourceFile, Sources, Span};
@@ -10,7 +11,8 @@ use puce_compiler::syntax::{Dialect, parse_text};
 use puce_compiler::{Checked, Loader, Options, check};
 use puce_script::Disk;
 
-use crate::protocol::{Range, is_same_file, normal, real_name};
+use crate::names::{is_same_file, normal, real_name};
+use crate::positions::range_of;
 
 pub struct Analysis {
     pub sources: Sources,
@@ -91,7 +93,7 @@ impl Analysis {
     }
 
     pub fn range(&self, span: Span) -> Range {
-        Range::of(self.sources.file(span.file), span)
+        range_of(self.sources.file(span.file), span)
     }
 
     /// Every declaration and then every use of a name.

@@ -2,22 +2,27 @@
 
 use std::collections::BTreeMap;
 
+use lsp_types::{
+    ActiveParameter, CompletionItem, CompletionItemKind, ParameterInformation, SignatureHelp,
+    SignatureInformation, TextDocumentPositionParams,
+};
 use puce_compiler::index::{Definition, Kind, Visible};
 use puce_compiler::source::Span;
 use puce_compiler::syntax::token::{self, KEYWORDS, SOFT_KEYWORDS};
 use puce_compiler::syntax::{ALGO_KEYWORDS, Dialect};
-use serde_json::{Value, json};
 
 use crate::Reply;
 use crate::analysis::Analysis;
 use crate::cursor::Cursor;
 use crate::navigation::{full_name, markdown};
-use crate::protocol::Params;
 use crate::workspace::Workspace;
 
-pub fn complete(workspace: &mut Workspace, params: &Params) -> Reply {
+pub fn complete(
+    workspace: &mut Workspace,
+    params: TextDocumentPositionParams,
+) -> Reply<Vec<CompletionItem>> {
     use token::Kind::*;
-    let (analysis, at) = workspace.at_cursor(params)?;
+    let (analysis, at) = workspace.at_cursor(&params)?;
     let cursor = Cursor::new(analysis.source(), at);
     let index = &analysis.index;
     // Inside brackets, the name after a final dot is read from the next line.
@@ -29,18 +34,16 @@ pub fn complete(workspace: &mut Workspace, params: &Params) -> Reply {
     };
     let wants_value = matches!(cursor.follows(), Some(Colon | Operator(_)));
     let member = index.members.iter().find(|member| !wants_value && is_at_cursor(member.span));
-    let items = match (member, cursor.follows()) {
+    Ok(match (member, cursor.follows()) {
         _ if cursor.is_in_prose => Vec::new(),
         (Some(member), _) => index.candidates(member).map(|id| item(&index[id])).collect(),
         (None, Some(Dot | Let | Var | Const | Fn | Struct | Enum | For | Import)) => Vec::new(),
         (None, _) => words(&analysis, at),
-    };
-    Ok(items.into())
+    })
 }
 
 /// The names in scope at `at`, and the keywords.
-fn words(analysis: &Analysis, at: Span) -> Vec<Value> {
-    const KEYWORD: u8 = 14;
+fn words(analysis: &Analysis, at: Span) -> Vec<CompletionItem> {
     let is_puce = Dialect::of(analysis.source().name()) == Dialect::Puce;
     let reach = |definition: &Definition| match definition.visible {
         Visible::Within(span) if span.file == at.file && span.touches(at.start) => {
@@ -69,42 +72,58 @@ fn words(analysis: &Analysis, at: Span) -> Vec<Value> {
         }
         false => ALGO_KEYWORDS.to_vec(),
     };
-    let keywords = keywords.into_iter().map(|word| json!({ "label": word, "kind": KEYWORD }));
+    let keywords = keywords.into_iter().map(|word| CompletionItem {
+        label: word.into(),
+        kind: Some(CompletionItemKind::Keyword),
+        ..Default::default()
+    });
     names.into_values().map(item).chain(keywords).collect()
 }
 
-fn item(definition: &Definition) -> Value {
-    // The protocol's `CompletionItemKind`.
+fn item(definition: &Definition) -> CompletionItem {
     let kind = match definition.kind {
-        Kind::Method => 2,
-        Kind::Function | Kind::Task => 3,
-        Kind::Field => 5,
-        Kind::Let | Kind::Var | Kind::Parameter => 6,
-        Kind::Module => 9,
-        Kind::Enum => 13,
-        Kind::Variant => 20,
-        Kind::Const => 21,
-        Kind::Struct | Kind::Type => 22,
+        Kind::Method => CompletionItemKind::Method,
+        Kind::Function | Kind::Task => CompletionItemKind::Function,
+        Kind::Field => CompletionItemKind::Field,
+        Kind::Let | Kind::Var | Kind::Parameter => CompletionItemKind::Variable,
+        Kind::Module => CompletionItemKind::Module,
+        Kind::Enum => CompletionItemKind::Enum,
+        Kind::Variant => CompletionItemKind::EnumMember,
+        Kind::Const => CompletionItemKind::Constant,
+        Kind::Struct | Kind::Type => CompletionItemKind::Struct,
     };
-    let mut item = json!({ "label": definition.name, "kind": kind, "detail": definition.detail });
-    if !definition.doc.is_empty() {
-        item["documentation"] = markdown(&definition.doc);
+    CompletionItem {
+        label: definition.name.clone(),
+        kind: Some(kind),
+        detail: Some(definition.detail.clone()),
+        documentation: (!definition.doc.is_empty()).then(|| markdown(&definition.doc).into()),
+        ..Default::default()
     }
-    item
 }
 
-pub fn signature_help(workspace: &mut Workspace, params: &Params) -> Reply {
-    let (analysis, at) = workspace.at_cursor(params)?;
-    let help = Cursor::new(analysis.source(), at).call().and_then(|(name, argument)| {
+pub fn signature_help(
+    workspace: &mut Workspace,
+    params: TextDocumentPositionParams,
+) -> Reply<Option<SignatureHelp>> {
+    let (analysis, at) = workspace.at_cursor(&params)?;
+    Ok(Cursor::new(analysis.source(), at).call().and_then(|(name, argument)| {
         let function = &analysis.index[analysis.name_at(name)?.1];
-        let is_call = matches!(function.kind, Kind::Function | Kind::Method | Kind::Task) && function.span != Some(name);
-        let parameters: Vec<Value> = function.parameters.iter().map(|label| json!({ "label": label })).collect();
-        let signature = json!({
-            "label": full_name(&analysis.index, function) + &function.detail,
-            "documentation": markdown(&function.doc),
-            "parameters": parameters,
-        });
-        is_call.then(|| json!({ "signatures": [signature], "activeSignature": 0, "activeParameter": argument }))
-    });
-    Ok(help.into())
+        let is_callable = matches!(function.kind, Kind::Function | Kind::Method | Kind::Task);
+        (is_callable && function.span != Some(name)).then(|| SignatureHelp {
+            signatures: vec![signature(&analysis, function)],
+            active_signature: Some(0),
+            active_parameter: Some(ActiveParameter::Int(argument as u32)),
+        })
+    }))
+}
+
+fn signature(analysis: &Analysis, function: &Definition) -> SignatureInformation {
+    let parameter =
+        |label: &String| ParameterInformation { label: label.clone().into(), documentation: None };
+    SignatureInformation {
+        label: full_name(&analysis.index, function) + &function.detail,
+        documentation: Some(markdown(&function.doc).into()),
+        parameters: Some(function.parameters.iter().map(parameter).collect()),
+        active_parameter: None,
+    }
 }

@@ -2,13 +2,15 @@
 
 use std::rc::Rc;
 
+use lsp_types::{
+    DocumentHighlight, Hover, Location, MarkupContent, MarkupKind, Range, ReferenceParams,
+    TextDocumentPositionParams,
+};
 use puce_compiler::index::{Definition, DefinitionId, Index, Kind, Visible};
 use puce_compiler::source::Span;
-use serde_json::{Value, json};
 
 use crate::Reply;
 use crate::analysis::{Analysis, imports};
-use crate::protocol::{Params, Range};
 use crate::workspace::Workspace;
 
 /// A definition's name, after that of its module or type if it is used so.
@@ -37,13 +39,16 @@ fn declaration(index: &Index, definition: &Definition) -> String {
     }
 }
 
-pub fn markdown(text: &str) -> Value {
-    json!({ "kind": "markdown", "value": text })
+pub fn markdown(text: &str) -> MarkupContent {
+    MarkupContent { kind: MarkupKind::Markdown, value: text.into() }
 }
 
-pub fn hover(workspace: &mut Workspace, params: &Params) -> Reply {
-    let (analysis, cursor) = workspace.at_cursor(params)?;
-    let Some((span, id)) = analysis.name_at(cursor) else { return Ok(Value::Null) };
+pub fn hover(
+    workspace: &mut Workspace,
+    params: TextDocumentPositionParams,
+) -> Reply<Option<Hover>> {
+    let (analysis, cursor) = workspace.at_cursor(&params)?;
+    let Some((span, id)) = analysis.name_at(cursor) else { return Ok(None) };
     let index = &analysis.index;
     let mut code = declaration(index, &index[id]);
     if matches!(index[id].kind, Kind::Struct | Kind::Enum) {
@@ -56,22 +61,28 @@ pub fn hover(workspace: &mut Workspace, params: &Params) -> Reply {
         code += &format!(" {{\n{}}}", lines.collect::<String>());
     }
     let text = format!("```puce\n{code}\n```\n\n{}", index[id].doc);
-    Ok(json!({ "contents": markdown(text.trim_end()), "range": analysis.range(span) }))
+    Ok(Some(Hover {
+        contents: markdown(text.trim_end()).into(),
+        range: Some(analysis.range(span)),
+    }))
 }
 
-pub fn definition(workspace: &mut Workspace, params: &Params) -> Reply {
-    let (analysis, cursor) = workspace.at_cursor(params)?;
+pub fn definition(
+    workspace: &mut Workspace,
+    params: TextDocumentPositionParams,
+) -> Reply<Option<Location>> {
+    let (analysis, cursor) = workspace.at_cursor(&params)?;
     let definition = analysis.name_at(cursor).map(|(_, id)| &analysis.index[id]);
     let Some((kind, span)) = definition.and_then(|it| Some((it.kind, it.span?))) else {
-        return Ok(Value::Null);
+        return Ok(None);
     };
     if kind == Kind::Module && span.file == analysis.file {
         let imports = imports(analysis.source().name(), analysis.source().text());
         if let Some((_, file)) = imports.iter().find(|(import, _)| import.touches(span.start)) {
-            return Ok(json!({ "uri": workspace.uri(file), "range": Range::default() }));
+            return Ok(Some(Location { uri: workspace.uri(file), range: Range::default() }));
         }
     }
-    Ok(workspace.location(&analysis, span).into())
+    Ok(workspace.location(&analysis, span))
 }
 
 /// A name's occurrences in one file.
@@ -101,10 +112,13 @@ pub fn uses(workspace: &mut Workspace, origin: &Rc<Analysis>, id: DefinitionId) 
     std::iter::once(origin.clone()).chain(others).filter_map(in_file).collect()
 }
 
-pub fn references(workspace: &mut Workspace, params: &Params) -> Reply {
-    let (analysis, cursor) = workspace.at_cursor(params)?;
-    let Some((_, id)) = analysis.name_at(cursor) else { return Ok(Value::Null) };
-    let with_declaration = params.context["includeDeclaration"] != false;
+pub fn references(
+    workspace: &mut Workspace,
+    params: ReferenceParams,
+) -> Reply<Option<Vec<Location>>> {
+    let (analysis, cursor) = workspace.at_cursor(&params.text_document_position_params)?;
+    let Some((_, id)) = analysis.name_at(cursor) else { return Ok(None) };
+    let with_declaration = params.context.include_declaration;
     let mut locations = Vec::new();
     for Uses { analysis, id, spans } in uses(workspace, &analysis, id) {
         let wanted = spans
@@ -112,12 +126,15 @@ pub fn references(workspace: &mut Workspace, params: &Params) -> Reply {
             .filter(|&span| with_declaration || analysis.index[id].span != Some(span));
         locations.extend(wanted.filter_map(|span| workspace.location(&analysis, span)));
     }
-    Ok(locations.into())
+    Ok(Some(locations))
 }
 
-pub fn highlights(workspace: &mut Workspace, params: &Params) -> Reply {
-    let (analysis, cursor) = workspace.at_cursor(params)?;
+pub fn highlights(
+    workspace: &mut Workspace,
+    params: TextDocumentPositionParams,
+) -> Reply<Vec<DocumentHighlight>> {
+    let (analysis, cursor) = workspace.at_cursor(&params)?;
     let spans = analysis.name_at(cursor).map_or(Vec::new(), |(_, id)| analysis.occurrences(id));
     let here = spans.into_iter().filter(|span| span.file == cursor.file);
-    Ok(here.map(|span| json!({ "range": analysis.range(span) })).collect())
+    Ok(here.map(|span| DocumentHighlight { range: analysis.range(span), kind: None }).collect())
 }

@@ -2,15 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
+use lsp_types::{Range, RenameParams, TextDocumentPositionParams, TextEdit, WorkspaceEdit};
 use puce_compiler::index::{DefinitionId, Kind, Storage};
 use puce_compiler::source::{FileId, Span};
 use puce_compiler::syntax::{Dialect, algo_keyword, lex, token};
-use serde_json::{Map, Value, json};
 
 use crate::Reply;
 use crate::analysis::Analysis;
+use crate::names::{normal, real_name};
 use crate::navigation::{Uses, uses};
-use crate::protocol::{Params, normal, real_name};
 use crate::workspace::Workspace;
 
 /// The name at the cursor, if the script is free to change it.
@@ -27,29 +27,29 @@ fn renameable(analysis: &Analysis, cursor: Span) -> Result<(Span, DefinitionId),
     Err(format!("`{}` cannot be renamed: {why}", definition.name))
 }
 
-pub fn prepare(workspace: &mut Workspace, params: &Params) -> Reply {
-    let (analysis, cursor) = workspace.at_cursor(params)?;
-    Ok(json!(analysis.range(renameable(&analysis, cursor)?.0)))
+pub fn prepare(workspace: &mut Workspace, params: TextDocumentPositionParams) -> Reply<Range> {
+    let (analysis, cursor) = workspace.at_cursor(&params)?;
+    Ok(analysis.range(renameable(&analysis, cursor)?.0))
 }
 
-pub fn rename(workspace: &mut Workspace, params: &Params) -> Reply {
-    let (origin, cursor) = workspace.at_cursor(params)?;
+pub fn rename(workspace: &mut Workspace, params: RenameParams) -> Reply<WorkspaceEdit> {
+    let (origin, cursor) = workspace.at_cursor(&params.text_document_position_params)?;
     let (_, id) = renameable(&origin, cursor)?;
     let new = params.new_name.as_str();
-    if !is_name(new, Dialect::of(&params.name())) {
+    if !is_name(new, Dialect::of(origin.source().name())) {
         return Err(format!("`{new}` cannot be a name"));
     }
 
     let all_uses = uses(workspace, &origin, id);
-    let (mut changes, mut texts) = (Map::new(), HashMap::new());
+    let (mut changes, mut texts) = (HashMap::new(), HashMap::new());
     for uses in &all_uses {
         let (source, edits) = (uses.analysis.source(), edits(uses, new));
         texts.insert(real_name(source.name()), apply(source.text(), &edits));
         let edits = edits
-            .iter()
-            .map(|(span, text)| json!({ "range": uses.analysis.range(*span), "newText": text }));
+            .into_iter()
+            .map(|(span, new_text)| TextEdit { range: uses.analysis.range(span), new_text });
         if !uses.spans.is_empty() {
-            changes.insert(workspace.uri(source.name()), edits.collect::<Value>());
+            changes.insert(workspace.uri(source.name()), edits.collect());
         }
     }
     for Uses { analysis: before, .. } in &all_uses {
@@ -68,7 +68,7 @@ pub fn rename(workspace: &mut Workspace, params: &Params) -> Reply {
             ));
         }
     }
-    Ok(json!({ "changes": changes }))
+    Ok(WorkspaceEdit { changes: Some(changes), ..Default::default() })
 }
 
 fn is_name(text: &str, dialect: Dialect) -> bool {

@@ -4,23 +4,26 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use lsp_types::{
+    DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams, Location,
+    TextDocumentContentChangeEvent as Change, TextDocumentItem, TextDocumentPositionParams, Uri,
+};
 use puce_base::files;
 use puce_compiler::source::Span;
 use puce_compiler::{Level, Options};
 use puce_script::{Source, Target, project};
-use serde_json::{Value, json};
 
 use crate::analysis::{Analysis, imports};
-use crate::protocol::{
-    Params, Range, TextDocument, is_same_file, name_of, normal, real_name, uri_of,
-};
+use crate::names::{is_same_file, name_of, normal, real_name, uri_of};
+use crate::positions::{offset_of, range_of};
 
 /// How many folders above a file are searched for scripts that import it.
 const IMPORTER_LEVELS: usize = 4;
 
 pub struct Document {
-    pub uri: String,
-    pub version: Option<i64>,
+    /// As the editor spelt it, which is how every answer must spell it.
+    pub uri: Uri,
+    pub version: i32,
     pub text: String,
     /// Whether the editor has the diagnostics of the current text.
     pub is_published: bool,
@@ -41,12 +44,13 @@ pub struct Workspace {
     /// By name.
     pub documents: BTreeMap<String, Document>,
     /// Closed documents whose diagnostics the editor still shows.
-    pub closed: Vec<String>,
+    pub closed: Vec<Uri>,
     settings: HashMap<PathBuf, Rc<Setting>>,
 }
 
 impl Workspace {
-    pub fn open(&mut self, TextDocument { uri, version, text }: TextDocument) {
+    pub fn open(&mut self, params: DidOpenTextDocumentParams) {
+        let TextDocumentItem { uri, version, text, .. } = params.text_document;
         let name = name_of(&uri);
         self.closed.retain(|closed| *closed != uri);
         self.invalidate(&name);
@@ -55,23 +59,28 @@ impl Workspace {
         self.documents.insert(name, document);
     }
 
-    pub fn change(&mut self, params: Params) {
-        let name = params.name();
+    pub fn change(&mut self, params: DidChangeTextDocumentParams) {
+        let name = name_of(&params.text_document.text_document_identifier.uri);
         let Some(document) = self.documents.get_mut(&name) else { return };
         document.version = params.text_document.version;
         for change in params.content_changes {
             let text = &mut document.text;
-            let (start, end) = change.range.map_or((0, text.len()), |range| {
-                (range.start.offset(text), range.end.offset(text))
-            });
-            text.replace_range(start..end.max(start), &change.text);
+            match change {
+                Change::TextDocumentContentChangeWholeDocument(whole) => *text = whole.text,
+                Change::TextDocumentContentChangePartial(part) => {
+                    let [start, end] =
+                        [part.range.start, part.range.end].map(|it| offset_of(text, it));
+                    text.replace_range(start..end.max(start), &part.text);
+                }
+            }
         }
         self.invalidate(&name);
     }
 
-    pub fn close(&mut self, params: &Params) {
-        self.closed.extend(self.documents.remove(&params.name()).map(|document| document.uri));
-        self.invalidate(&params.name());
+    pub fn close(&mut self, params: DidCloseTextDocumentParams) {
+        let name = name_of(&params.text_document.uri);
+        self.closed.extend(self.documents.remove(&name).map(|document| document.uri));
+        self.invalidate(&name);
     }
 
     /// Forgets all that was learnt from files.
@@ -90,9 +99,8 @@ impl Workspace {
         }
     }
 
-    pub fn document(&self, params: &Params) -> Result<&Document, String> {
-        let name = params.name();
-        self.documents.get(&name).ok_or_else(|| format!("{name} is not open"))
+    pub fn document(&self, name: &str) -> Result<&Document, String> {
+        self.documents.get(name).ok_or_else(|| format!("{name} is not open"))
     }
 
     /// The document that is this file, by whichever name it was opened.
@@ -145,11 +153,20 @@ impl Workspace {
         analysis
     }
 
-    /// The analysis of the document that a request is about, and the empty span at its cursor.
-    pub fn at_cursor(&mut self, params: &Params) -> Result<(Rc<Analysis>, Span), String> {
-        self.document(params)?;
-        let analysis = self.analysis(&params.name());
-        let offset = params.position.offset(analysis.source().text());
+    /// The analysis of the document that a request is about.
+    pub fn analysis_of_open(&mut self, uri: &Uri) -> Result<Rc<Analysis>, String> {
+        let name = name_of(uri);
+        self.document(&name)?;
+        Ok(self.analysis(&name))
+    }
+
+    /// That analysis, and the empty span at the request's cursor.
+    pub fn at_cursor(
+        &mut self,
+        params: &TextDocumentPositionParams,
+    ) -> Result<(Rc<Analysis>, Span), String> {
+        let analysis = self.analysis_of_open(&params.text_document.uri)?;
+        let offset = offset_of(analysis.source().text(), params.position);
         let cursor = Span::new(analysis.file, offset..offset);
         Ok((analysis, cursor))
     }
@@ -193,13 +210,13 @@ impl Workspace {
         found
     }
 
-    pub fn uri(&self, name: &str) -> String {
+    pub fn uri(&self, name: &str) -> Uri {
         self.open_as(name).map_or_else(|| uri_of(name), |document| document.uri.clone())
     }
 
     /// The protocol's form of `span`, unless it is in the board's interface or the library.
-    pub fn location(&self, analysis: &Analysis, span: Span) -> Option<Value> {
+    pub fn location(&self, analysis: &Analysis, span: Span) -> Option<Location> {
         let file = analysis.script_file(span)?;
-        Some(json!({ "uri": self.uri(file.name()), "range": Range::of(file, span) }))
+        Some(Location { uri: self.uri(file.name()), range: range_of(file, span) })
     }
 }
