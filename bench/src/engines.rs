@@ -7,10 +7,10 @@ use std::process::Command;
 use puce_base::{Context, Error, Result, files, tools};
 use puce_boards::Board;
 use puce_compiler::Level;
-use puce_firmware::qemu;
+use puce_firmware::qemu::{Pace, Qemu};
 
 use crate::workloads::Workload;
-use crate::{INSTALL, cargo, path};
+use crate::{INSTALL, ROOT, cargo, path};
 
 /// Something that runs workloads.
 #[derive(Clone, Copy, Debug)]
@@ -81,18 +81,15 @@ impl Platform {
     /// Runs a harness, and returns the result of `run(n)` and its nanoseconds.
     fn run(&self, harness: &Path, program: &[u8], n: i32) -> Result<(i32, f64)> {
         let file = tempfile::NamedTempFile::new()?;
-        let mut command;
-        if let Some(board) = self.board {
+        let output = if let Some(board) = self.board {
             let size = program.len() as u32;
             std::fs::write(&file, [&n.to_le_bytes(), &size.to_le_bytes(), program].concat())?;
-            command = qemu::command(board.emulated()?, harness, false);
-            command.args(qemu::load(file.path(), self.memory[1]));
+            let qemu = Qemu::new(board.emulated()?, Some(harness), Pace::Repeatable);
+            qemu.with_semihosting().with_file(file.path(), self.memory[1]).output()?
         } else {
             std::fs::write(&file, program)?;
-            command = Command::new(harness);
-            command.arg(file.path()).arg(n.to_string());
-        }
-        let output = tools::run(&mut command, INSTALL)?;
+            tools::run(Command::new(harness).arg(file.path()).arg(n.to_string()), INSTALL)?
+        };
         let figures = output.trim().split_once(' ');
         let figures = figures.and_then(|(a, b)| a.parse().ok().zip(b.parse().ok()));
         figures.ok_or_else(|| Error::refused(format!("the harness printed {output:?}")))
@@ -120,8 +117,8 @@ impl Engine {
                 let folder = crate_folder("wasm3x-sys")?.join("wasm3/source");
                 Some(link_c(platform, "wasm3.c", &folder, WASM3_FLAGS)?)
             }
-            Self::Wasmi => Some(link_rust(platform, "wasmi", "tuned")?),
-            Self::Puce => Some(link_rust(platform, "puce", "release")?),
+            Self::Wasmi => Some(link_rust(platform, "wasmi", "tuned-engine")?),
+            Self::Puce => Some(link_rust(platform, "puce", "engine")?),
         };
         Ok(Built { engine: self, platform, harness })
     }
@@ -175,14 +172,14 @@ fn link_c(platform: &Platform, glue: &str, folder: &Path, flags: &str) -> Result
 
 fn link_rust(platform: &Platform, name: &str, profile: &str) -> Result<PathBuf> {
     let target = platform.board.map(|board| board.target);
-    let folder = cargo("engines", &format!("{name}-engine"), target, profile, &[])?;
+    let folder = cargo(ROOT, &format!("{name}-engine"), target, profile, &[])?;
     platform.link(&[folder.join(format!("lib{name}_engine.a"))], &[])
 }
 
 /// Where cargo has unpacked a crate that `engines/wasmi` names.
 fn crate_folder(name: &str) -> Result<PathBuf> {
     let mut cargo = Command::new("cargo");
-    cargo.current_dir(path("engines")).args(["metadata", "--format-version=1"]);
+    cargo.current_dir(path(ROOT)).args(["metadata", "--format-version=1"]);
     let metadata: serde_json::Value =
         serde_json::from_str(&tools::run(&mut cargo, INSTALL)?).context("cargo metadata")?;
     let mut packages = metadata["packages"].as_array().into_iter().flatten();
@@ -197,9 +194,10 @@ fn compile(mut command: Command) -> Result<PathBuf> {
     for argument in command.get_args() {
         (argument, std::fs::read(argument).ok()).hash(&mut hasher);
     }
-    let output = path(&format!("target/engines/{:016x}", hasher.finish()));
+    let folder = path(ROOT).join("target/harnesses");
+    let output = folder.join(format!("{:016x}", hasher.finish()));
     if !output.exists() {
-        files::create_folder(&path("target/engines"))?;
+        files::create_folder(&folder)?;
         let partial = output.with_extension("partial");
         tools::run(command.arg("-o").arg(&partial), INSTALL)?;
         std::fs::rename(partial, &output)?;

@@ -1,4 +1,4 @@
-//! Puce on an emulated board, in the firmware of `bench/firmware`.
+//! Puce on an emulated board, in the firmware of `firmware/bench`.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -13,8 +13,8 @@ use puce_firmware::events::Event;
 use puce_firmware::qemu::Emulator;
 use puce_script::{MessageFormat, Script, Source, Target};
 
-use crate::cargo;
 use crate::workloads::Workload;
+use crate::{FIRMWARE, cargo};
 
 /// How the VM is built.
 #[derive(Clone, Copy)]
@@ -28,25 +28,19 @@ pub enum Build {
 }
 
 impl Build {
-    fn build(
-        self,
-        workspace: &str,
-        package: &str,
-        board: &Board,
-        feature: Option<&str>,
-    ) -> Result<PathBuf> {
+    fn build(self, package: &str, board: &Board, feature: Option<&str>) -> Result<PathBuf> {
         let (profile, small) = match self {
             Self::Ordinary => ("release", None),
             Self::OptimisedForSize => ("size", None),
             Self::Small => ("size", Some("small")),
         };
         let features: Vec<_> = feature.into_iter().chain(small).collect();
-        Ok(cargo(workspace, package, Some(board.target), profile, &features)?.join(package))
+        Ok(cargo(FIRMWARE, package, Some(board.target), profile, &features)?.join(package))
     }
 
     /// The bytes of flash that the VM takes, with every helper that it pulls in.
     pub fn flash(self, board: &Board) -> Result<u64> {
-        let elf = files::read(&self.build("../firmware", "puce-footprint", board, None)?)?;
+        let elf = files::read(&self.build("puce-footprint", board, None)?)?;
         let elf = object::File::parse(&*elf).context("the footprint")?;
         let sections = [".text", ".rodata", ".data"].into_iter();
         Ok(sections.filter_map(|name| elf.section_by_name(name)).map(|s| s.size()).sum())
@@ -68,7 +62,8 @@ impl Firmware {
     pub fn new(board: &str, build: Build) -> Result<Self> {
         let board = Board::named(board)?;
         let elf = tempfile::NamedTempFile::new()?;
-        std::fs::copy(build.build("firmware", "bench-firmware", board, Some(board.name))?, &elf)?;
+        let feature = format!("puce-harness/{}", board.name);
+        std::fs::copy(build.build("bench-firmware", board, Some(&feature))?, &elf)?;
         Ok(Self { board, elf })
     }
 

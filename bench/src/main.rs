@@ -20,6 +20,10 @@ use reports::REPORTS;
 /// The board that the headline figures come from.
 const M4F: &str = "mps2-an386";
 
+/// The two workspaces, from `bench/`.
+const ROOT: &str = "..";
+const FIRMWARE: &str = "../firmware";
+
 /// The remedy for any missing tool.
 const INSTALL: &str = "run `tools/setup bench`";
 
@@ -58,7 +62,7 @@ fn main() -> ExitCode {
 /// Replaces what stands between `<!-- report NAME -->` and `<!-- end -->`, in any page.
 fn update_docs(name: &str, markdown: &str) -> puce_base::Result {
     let marker = format!("<!-- report {name} -->\n");
-    for page in std::fs::read_dir(path("../docs"))? {
+    for page in std::fs::read_dir(path(ROOT).join("docs"))? {
         let page = page?.path();
         if page.extension().is_some_and(|extension| extension == "md")
             && let Some((before, rest)) = files::read_text(&page)?.split_once(&marker)

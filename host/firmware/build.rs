@@ -8,6 +8,9 @@ use std::{env, fs};
 const CARRIED: [&str; 5] = ["Cargo.toml", "device", "firmware", "rustfmt.toml", "vm"];
 const ROOT: &str = "../..";
 const LEFT_OUT: [&str; 2] = ["target", "tests"];
+/// Firmware that only tests or measures Puce itself.
+const NOT_CARRIED: [&str; 4] =
+    ["firmware/bench", "firmware/footprint", "firmware/harness", "firmware/trials"];
 
 fn main() {
     env::set_current_dir(ROOT).expect("the crate lies in the repository");
@@ -20,6 +23,9 @@ fn main() {
 }
 
 fn add(path: &str, list: &mut String) {
+    if NOT_CARRIED.contains(&path) {
+        return;
+    }
     if Path::new(path).is_file() {
         println!("cargo::rerun-if-changed={ROOT}/{path}");
         let bytes = format!(

@@ -2,21 +2,10 @@
 #![cfg(unix)]
 
 use std::fs;
-use std::os::unix::fs::{MetadataExt, chown, symlink};
+use std::os::unix::fs::{MetadataExt, chown};
 use std::process::Command;
 
 use crate::{Folder, Ran};
-
-impl Folder {
-    /// Makes `name` a symbolic link to `target`.
-    fn link(&self, name: &str, target: &str) {
-        symlink(target, self.path(name)).unwrap();
-    }
-
-    fn folder(&self, name: &str) {
-        fs::create_dir_all(self.path(name)).unwrap();
-    }
-}
 
 #[test]
 fn output_spares_what_only_looks_like_it() {
@@ -34,7 +23,7 @@ fn output_spares_what_only_looks_like_it() {
     for (command, name, text) in cases {
         folder.write(name, text);
         folder.puce(&format!("{command} a.puce")).says(2, &[name, "exists already"]);
-        assert_eq!(folder.read(name), text.as_bytes());
+        assert_eq!(folder.bytes(name), text.as_bytes());
         fs::remove_file(folder.path(name)).unwrap();
     }
     assert!(!folder.path("fw").exists());
@@ -47,7 +36,7 @@ fn a_signed_image_is_reported_whole_and_can_be_built_again() {
     folder.puce("keygen").says(0, &[]);
     for _ in 0..2 {
         let ran = folder.puce("build a.puce --key puce.key -o fw");
-        ran.says(0, &[&format!("fw: {} bytes", folder.read("fw").len())]);
+        ran.says(0, &[&format!("fw: {} bytes", folder.bytes("fw").len())]);
     }
 }
 
@@ -63,8 +52,8 @@ fn fmt_keeps_owners_and_links() {
     let owner = || fs::metadata(folder.path("a.puce")).map(|it| (it.uid(), it.gid())).unwrap();
     let before = owner();
     folder.puce("fmt").says(0, &[]);
-    assert_eq!((owner(), folder.read("a.puce")), (before, b"x = 1\n".into()));
-    assert_eq!([folder.read("twin.txt"), folder.read("far.txt")], [b"y = 2\n", b"z = 3\n"]);
+    assert_eq!((owner(), folder.bytes("a.puce")), (before, b"x = 1\n".into()));
+    assert_eq!([folder.bytes("twin.txt"), folder.bytes("far.txt")], [b"y = 2\n", b"z = 3\n"]);
     assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 5);
 }
 
@@ -78,13 +67,13 @@ fn fmt_that_cannot_write_leaves_the_file_as_it_was() {
     shell.args(["-c", "trap '' XFSZ; ulimit -f 1; $0 fmt", env!("CARGO_BIN_EXE_puce")]);
     let ran = Ran::from(shell.current_dir(folder.path("")).output().unwrap());
     ran.says(1, &["cannot write a.puce", "cannot write b.puce"]);
-    assert_eq!([folder.read("a.puce"), folder.read("b.puce")], [text.as_bytes(); 2]);
+    assert_eq!([folder.bytes("a.puce"), folder.bytes("b.puce")], [text.as_bytes(); 2]);
 }
 
 #[test]
 fn folders_are_searched_through_links_once() {
-    let folder = Folder::new();
-    ["project", "shared/deep"].into_iter().for_each(|name| folder.folder(name));
+    let folder = Folder::empty();
+    ["project", "shared/deep"].into_iter().for_each(|name| folder.make_folder(name));
     folder.write("shared/one.puce", "test \"one\" {fail(\"no\")}");
     folder.write("shared/deep/two.puce", "test \"two\" {fail(\"no\")}");
     folder.write("outside.puce", "test \"outside\" {}");
@@ -112,8 +101,8 @@ fn folders_are_searched_through_links_once() {
 
 #[test]
 fn a_module_is_loaded_once_by_any_path() {
-    let folder = Folder::new();
-    folder.folder("lib");
+    let folder = Folder::empty();
+    folder.make_folder("lib");
     folder.write("lib/step.puce", "pub const SIZE = 1");
     let counter = "import step\nvar n = 0\npub fn next() -> int { n += step.SIZE; n }";
     folder.write("lib/counter.puce", counter);

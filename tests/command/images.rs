@@ -11,7 +11,7 @@ fn built(text: &str) -> Folder {
 #[test]
 fn a_bad_image_is_refused_with_its_cause() {
     let folder = built("print(\"must not run\")");
-    let image = folder.read("a.pbc");
+    let image = folder.bytes("a.pbc");
     let changed = |at: usize| {
         let mut image = image.clone();
         image[at] ^= 0x40;
@@ -40,7 +40,7 @@ fn a_map_serves_only_its_own_image() {
     std::fs::remove_file(folder.path("a.puce")).unwrap();
     folder.puce("run a.pbc --call f 0").says(3, &["a.puce:1:", "{ 1 / n }"]);
 
-    let mut map = folder.read("a.pbc.map");
+    let mut map = folder.bytes("a.pbc.map");
     folder.write("b.puce", "pub fn f(n: int) -> int { 20 / n }");
     folder.puce("build b.puce").says(0, &[]);
     folder.write("b.pbc.map", &map);
@@ -72,8 +72,8 @@ fn a_failed_build_keeps_the_last_image() {
 
 #[test]
 fn an_image_does_not_depend_on_how_its_source_was_saved() {
-    let plain = built("var a = 1\nprint(a, \"é\")\n").read("a.pbc");
-    assert_eq!(built("\u{feff}var a = 1\r\n\tprint(a, \"é\")").read("a.pbc"), plain);
+    let plain = built("var a = 1\nprint(a, \"é\")\n").bytes("a.pbc");
+    assert_eq!(built("\u{feff}var a = 1\r\n\tprint(a, \"é\")").bytes("a.pbc"), plain);
 }
 
 #[test]
@@ -84,9 +84,9 @@ fn output_overwrites_only_its_own_kind() {
     for (command, own) in [("build -o", "image"), ("run --trace", "trace"), ("run --plot", "plot")]
     {
         for other in ["./a.puce", "b.puce", "puce.key"] {
-            let before = folder.read(other);
+            let before = folder.bytes(other);
             folder.puce(&format!("{command} {other} a.puce")).says(2, &["exists already"]);
-            assert_eq!(folder.read(other), before);
+            assert_eq!(folder.bytes(other), before);
         }
         for _ in 0..2 {
             folder.puce(&format!("{command} {own} a.puce")).says(0, &[]);

@@ -4,7 +4,7 @@ use crate::{Folder, Ran};
 
 #[test]
 fn a_new_project_needs_no_arguments() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     folder.puce("new . --board microbit").says(0, &[]);
     let simulated = folder.puce("run").succeeds();
     assert!(simulated.starts_with("0 s: 18.0 °C, heating: true\n"), "{simulated}");
@@ -21,10 +21,10 @@ fn a_new_project_needs_no_arguments() {
 /// `tools/test-install` builds and runs one. Here cargo only reads each board's.
 #[test]
 fn a_new_firmware_stands_on_its_own() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     for board in puce_boards::Board::stock().iter().map(|board| board.name) {
         folder.puce(&format!("new {board} --board {board} --with-firmware")).says(0, &[]);
-        let main = folder.read(&format!("{board}/firmware/src/main.rs"));
+        let main = folder.bytes(&format!("{board}/firmware/src/main.rs"));
         assert!(String::from_utf8(main).unwrap().contains("fn count_ones"), "{board}");
         let mut cargo = std::process::Command::new("cargo");
         cargo.current_dir(folder.path(board).join("firmware")).args(["tree", "--edges=no-dev"]);
@@ -54,7 +54,7 @@ fn mistakes_in_puce_toml_are_named() {
 
 #[test]
 fn puce_describes_itself() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     assert!(folder.puce("boards").succeeds().contains("microbit: BBC micro:bit"));
     assert!(folder.puce("boards microbit").succeeds().contains("extern fn gpio.write"));
     assert!(folder.puce("completions bash").succeeds().contains("--qemu"));

@@ -66,7 +66,7 @@ fn a_fault_shows_its_line_and_its_calls_everywhere() {
 
 #[test]
 fn files_that_cannot_be_scripts_are_named() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     folder.write("latin.puce", b"x = 1\nprint(\"\xe9\")\n");
     folder.write("main.puce", "import latin\n");
     folder.puce("run latin.puce").says(1, &["latin.puce:2:8", "not UTF-8"]);

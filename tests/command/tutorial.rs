@@ -15,7 +15,7 @@ const FIRST_RUN_NOTE: &str = "building the firmware";
 
 #[test]
 fn every_step_works_as_typed() {
-    let home = Folder::new();
+    let home = Folder::empty();
     let mut folder = home.path("");
     let mut is_script_untried = false;
     for block in PAGE.split("```").skip(1).step_by(2) {

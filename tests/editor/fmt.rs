@@ -2,19 +2,20 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Output};
+use std::process::Output;
 
 use puce_compiler::Level;
 use puce_compiler::format::format;
 use puce_compiler::source::{FileId, SourceFile};
 use puce_compiler::syntax::{Dialect, Parsed, parse_text};
 use puce_script::{Source, Target};
+use puce_support::command::puce;
 use walkdir::WalkDir;
 
-use crate::{PUCE, ROOT, folder_with};
+use crate::{ROOT, folder_with};
 
 fn fmt(folder: &Path, arguments: &[&str]) -> Output {
-    Command::new(PUCE).arg("fmt").args(arguments).current_dir(folder).output().unwrap()
+    puce().arg("fmt").args(arguments).current_dir(folder).output().unwrap()
 }
 
 #[test]
@@ -26,35 +27,35 @@ fn a_folder_is_formatted_but_for_files_that_do_not_parse() {
         ("target/c.puce", b"x=1"),
     ];
     let folder = folder_with(&[&untouched[..], &[("drivers/z.puce", b"x=1")]].concat());
-    let output = fmt(folder.path(), &[]);
+    let output = fmt(folder.root(), &[]);
     let errors = String::from_utf8(output.stderr).unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert!(
         errors.contains("a.puce:1:3") && errors.contains("b.puce:1:4: this file is not UTF-8"),
         "{errors}"
     );
-    assert_eq!(fs::read(folder.path().join("drivers/z.puce")).unwrap(), b"x = 1\n");
+    assert_eq!(folder.bytes("drivers/z.puce"), b"x = 1\n");
     for (name, bytes) in untouched {
-        assert_eq!(fs::read(folder.path().join(name)).unwrap(), bytes);
+        assert_eq!(folder.bytes(name), bytes);
     }
 }
 
 #[test]
 fn check_lists_what_would_change() {
     let folder = folder_with(&[("a.puce", b"x=1"), ("b.puce", b"\xef\xbb\xbfx = 1\r\n")]);
-    let output = fmt(folder.path(), &["--check"]);
+    let output = fmt(folder.root(), &["--check"]);
     assert_eq!((output.status.code(), &output.stdout[..]), (Some(1), &b"a.puce\n"[..]));
-    assert_eq!(fs::read(folder.path().join("a.puce")).unwrap(), b"x=1");
-    assert!(fmt(folder.path(), &["a.puce"]).status.success());
-    assert!(fmt(folder.path(), &["--check"]).status.success());
-    assert_eq!(fmt(folder.path(), &["absent.puce"]).status.code(), Some(1));
+    assert_eq!(folder.bytes("a.puce"), b"x=1");
+    assert!(fmt(folder.root(), &["a.puce"]).status.success());
+    assert!(fmt(folder.root(), &["--check"]).status.success());
+    assert_eq!(fmt(folder.root(), &["absent.puce"]).status.code(), Some(1));
 }
 
 #[test]
 fn standard_input_goes_to_standard_output() {
     let folder = folder_with(&[("input", b"x=1")]);
-    let input = fs::File::open(folder.path().join("input")).unwrap();
-    let output = Command::new(PUCE).args(["fmt", "-"]).stdin(input).output().unwrap();
+    let input = fs::File::open(folder.path("input")).unwrap();
+    let output = puce().args(["fmt", "-"]).stdin(input).output().unwrap();
     assert_eq!(output.stdout, b"x = 1\n");
 }
 

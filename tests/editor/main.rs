@@ -6,20 +6,12 @@ mod protocol;
 
 use std::fs;
 
-use tempfile::TempDir;
+use puce_support::command::Folder;
 
-const PUCE: &str = env!("CARGO_BIN_EXE_puce");
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
-/// A folder with these files, and a space and an accent in its own name.
-fn folder_with(files: &[(&str, &[u8])]) -> TempDir {
-    let folder = TempDir::with_prefix("puce été ").unwrap();
-    for (name, bytes) in files {
-        let path = folder.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, bytes).unwrap();
-    }
-    folder
+fn folder_with(files: &[(&str, &[u8])]) -> Folder {
+    files.iter().fold(Folder::empty(), |folder, (name, bytes)| folder.with(name, bytes))
 }
 
 #[test]

@@ -1,9 +1,10 @@
 //! Runs each Lua file of `sessions/` in a real Neovim, on the project in `project/`.
 
-use std::fs;
 use std::process::{Command, Stdio};
 
-use crate::{PUCE, ROOT, folder_with};
+use puce_support::command::{Folder, puce_path};
+
+use crate::{ROOT, folder_with};
 
 fn session(name: &str) {
     let folder = folder_with(&[
@@ -12,19 +13,19 @@ fn session(name: &str) {
         ("other.puce", include_bytes!("project/other.puce")),
         ("drivers/sensor.puce", include_bytes!("project/drivers/sensor.puce")),
     ]);
-    let home = folder_with(&[]);
+    let home = Folder::empty();
     let output = Command::new("nvim")
         .args(["--headless", "--clean", "-n", "-c", "lua dofile(vim.env.CLIENT)"])
         .env("CLIENT", format!("{ROOT}/tests/editor/client.lua"))
         .env("SESSION", format!("{ROOT}/tests/editor/sessions/{name}.lua"))
-        .env("PUCE", PUCE)
-        .envs(["XDG_CACHE_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"].map(|name| (name, home.path())))
-        .current_dir(folder.path())
+        .env("PUCE", puce_path())
+        .envs(["XDG_CACHE_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"].map(|name| (name, home.root())))
+        .current_dir(folder.root())
         .stdin(Stdio::null())
         .output()
         .expect("Neovim is missing: run tools/setup");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    assert_eq!(fs::read_to_string(folder.path().join("finished")).unwrap(), "server exit 0\n");
+    assert_eq!(folder.read("finished"), "server exit 0\n");
 }
 
 #[test]

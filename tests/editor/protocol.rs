@@ -2,12 +2,13 @@
 //! or malformed.
 
 use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use lsp_server::{ErrorCode, Message, Notification, Request};
+use puce_support::command::puce;
 use serde_json::{Value, json};
 
-use crate::{PUCE, folder_with};
+use crate::folder_with;
 
 fn ask(method: &str, params: Value) -> Message {
     Request::new(1.into(), method.into(), params).into()
@@ -46,7 +47,7 @@ fn ask_at(method: &str, uri: &str, [line, character]: [u32; 2]) -> Message {
 
 /// The server's exit status, its messages and its standard error.
 fn run(input: &[u8]) -> (i32, Vec<Value>, String) {
-    let mut puce = Command::new(PUCE);
+    let mut puce = puce();
     puce.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut puce = puce.spawn().unwrap();
     puce.stdin.take().unwrap().write_all(input).unwrap();
@@ -81,7 +82,7 @@ fn assert_codes(replies: &[Value], wanted: &[Option<ErrorCode>]) {
 #[test]
 fn every_spelling_of_a_uri_finds_its_imports_and_comes_back_as_it_was_sent() {
     let folder = folder_with(&[("50% #1/lamp.puce", b"pub fn light() {}\n")]);
-    let raw = format!("{}/50%25 %231", folder.path().display());
+    let raw = format!("{}/50%25 %231", folder.root().display());
     let usual = raw.replace(' ', "%20").replace('é', "%C3%A9");
     let lamp = format!("file://{usual}/lamp.puce");
     for start in [

@@ -1,8 +1,7 @@
 //! Each way of not reaching a chip, and its remedy.
 
-use probe_rs::probe::list::Accessibility::{Accessible, PermissionDenied};
-
-use crate::rig::{Rig, Running, firmware, lister};
+use puce_support::rig::Accessibility::{Accessible, PermissionDenied};
+use puce_support::rig::{Rig, Running, firmware, lister};
 
 #[test]
 fn trouble_with_the_probe() {

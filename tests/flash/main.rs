@@ -4,7 +4,6 @@ mod attach;
 mod keys;
 mod paced;
 mod probe;
-mod rig;
 mod serial;
 
 /// A script that says who it is, again and again.

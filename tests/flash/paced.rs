@@ -1,6 +1,6 @@
 //! On a micro:bit at its real speed, no script keeps the next one out for long.
 
-use crate::rig::{Rig, firmware};
+use puce_support::rig::{Rig, firmware};
 
 /// The most microseconds of the board's own time that replacing a script may take.
 const PATIENCE: u32 = 3_000_000;

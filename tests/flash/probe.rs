@@ -2,9 +2,9 @@
 
 use std::fs;
 
+use puce_support::rig::{FLASH_SIZE, Rig, SLOTS, firmware};
 use puce_update::{Config, RamFlash, Slots};
 
-use crate::rig::{FLASH_SIZE, Rig, SLOTS, firmware};
 use crate::{FAULTY, flood, ticker};
 
 /// Prints its name and ends, which also ends its trial.

@@ -7,10 +7,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use object::{Object, ObjectSymbol};
 use puce_flashing::keys::Key;
+use puce_support::command::{self, Folder};
+use puce_support::rig::{Rig, firmware};
 use puce_vm::image::{HEADER_BYTES, Image, header};
 
 use crate::keys::{puce, test_key};
-use crate::rig::{Rig, firmware};
 use crate::{FAULTY, flood, ticker};
 
 const PORT: &str = "--port PORT";
@@ -118,8 +119,8 @@ fn the_command_itself_flashes_and_leaves_at_ctrl_c() {
     let rig = rig();
     rig.save("main.puce", ticker("tick"));
     rig.save("puce.toml", "script = \"main.puce\"\nboard = \"microbit\"");
-    let mut puce = Command::new(env!("CARGO_BIN_EXE_puce"));
-    puce.arg("flash").env("PUCE_PORT", &rig.line.port).env_remove("PUCE_KEY");
+    let mut puce = command::puce();
+    puce.arg("flash").env("PUCE_PORT", &rig.line.port);
     let mut puce = puce.current_dir(rig.path("")).stdout(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(puce.stdout.take().unwrap()).lines();
     assert_eq!(lines.next().unwrap().unwrap(), "tick");
@@ -171,8 +172,8 @@ fn a_silent_or_missing_port_gets_its_remedy() {
 
 #[test]
 fn a_firmware_with_a_key_takes_only_what_it_signed() {
-    let keys = tempfile::TempDir::new().unwrap();
-    let firmware = firmware(Some(test_key(keys.path()).public()));
+    let keys = Folder::empty();
+    let firmware = firmware(Some(test_key(keys.root()).public()));
     let rig = Rig::with(&firmware);
     test_key(&rig.path(""));
     Key::create(&rig.path("wrong.key")).unwrap();

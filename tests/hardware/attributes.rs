@@ -40,8 +40,7 @@ fn each_mistake_is_explained_on_its_own_line() {
     let manifest = format!(
         "[package]\nname = 'mistakes'\nedition = '2024'\n[workspace]\n[dependencies]\npuce-vm.path = {vm}"
     );
-    let folder =
-        Folder::new("").with("Cargo.toml", &manifest).with("src/lib.rs", &lines.join("\n"));
+    let folder = Folder::new("").with("Cargo.toml", &manifest).with("src/lib.rs", lines.join("\n"));
     std::fs::copy(format!("{ROOT}/Cargo.lock"), folder.path("Cargo.lock")).unwrap();
     let output = Command::new(env!("CARGO"))
         .args(["check", "--offline", "--message-format=short", "--target-dir"])

@@ -12,7 +12,7 @@ use puce_base::run::Request;
 use puce_boards::Board;
 use puce_firmware::events::Event;
 use puce_firmware::interface::Interface;
-use puce_firmware::qemu::{self, Emulator};
+use puce_firmware::qemu::{self, Emulator, Pace, Qemu};
 use puce_firmware::stock;
 use puce_script::Target;
 
@@ -32,7 +32,10 @@ impl Bench {
         let board = Board::named(board).unwrap();
         let image = compile(&folder.read("main.puce"), Target::stock(Some(board))).image;
         let place = folder.path("").display().to_string();
-        let arguments = arguments.split_whitespace().map(|word| word.replace('@', &place).into());
+        // Inside one of QEMU's options a comma is written twice.
+        let place = |word: &str| place.replace(',', if word.starts_with('@') { "," } else { ",," });
+        let arguments =
+            arguments.split_whitespace().map(|word| word.replace('@', &place(word)).into());
         let options = qemu::Options { realtime, arguments: arguments.collect() };
         let request = Request { limit: Some(PATIENCE), ..Default::default() };
         let (elf, machine) = (stock::firmware(board).unwrap(), board.emulated().unwrap());
@@ -199,7 +202,7 @@ fn a_driver_on_the_mps2_reads_a_tmp105_and_writes_an_eeprom() {
         i2c.write_read(0, 0x50, record[0..2], back)
         print(bytes.f32_be(back, 0))"#,
     );
-    let folder = folder.with("eeprom", &"\0".repeat(512));
+    let folder = folder.with("eeprom", "\0".repeat(512));
     let arguments = format!(
         "{QMP} -device tmp105,id=t,bus=i2c,address=0x48 -drive if=none,id=e,format=raw,file=@eeprom \
          -device at24c-eeprom,bus=i2c,address=0x50,rom-size=512,drive=e"
@@ -255,10 +258,9 @@ fn the_embedding_examples_build_and_the_bare_loop_runs() {
 
     let folder = built("bare-loop", "fan.puce");
     let machine = Board::named("mps2-an386").unwrap().emulated().unwrap();
-    let mut qemu = qemu::command(machine, &folder.path("fw.elf"), false);
-    qemu.current_dir(folder.path(""))
-        .args(["-device", "loader,file=main.pbc,addr=0x40000,force-raw=on"]);
-    let out = String::from_utf8(qemu.output().unwrap().stdout).unwrap();
+    let qemu = Qemu::new(machine, Some(&folder.path("fw.elf")), Pace::Repeatable);
+    let out =
+        qemu.with_semihosting().with_file(&folder.path("main.pbc"), 0x40000).output().unwrap();
     assert_has(&out, "fan policy loaded\n25 C: fan at 0%\n40 C: fan at 25%\n");
     assert_has(&out, "80 C: fan at 100%, alarm\n");
 }

@@ -2,12 +2,12 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{ChildStdout, Command, Stdio};
 use std::sync::LazyLock;
 
 use puce_base::tools;
 use puce_boards::Board;
-use puce_firmware::qemu;
+use puce_firmware::qemu::{Pace, Process, Qemu};
 use puce_trials::{Trial, Verdict};
 
 const NAMES: [&str; 3] = ["microbit", "mps2-an386", "riscv32-virt"];
@@ -18,7 +18,10 @@ fn firmware(board: &Board, features: &str) -> PathBuf {
     let mut cargo = Command::new("cargo");
     cargo.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/firmware/trials"));
     cargo.args(["build", "--release", "--locked", "--target", board.target, "--features"]);
-    cargo.arg(format!("{},{features}", board.name)).arg("--target-dir").arg(&target);
+    cargo
+        .arg(format!("board,puce-harness/{},{features}", board.name))
+        .arg("--target-dir")
+        .arg(&target);
     tools::run(cargo.env_remove("RUSTFLAGS"), tools::INSTALL_RUST).unwrap();
     let copy = target.join(format!("{}-{features}.elf", board.name));
     std::fs::copy(target.join(board.target).join("release/puce-trials"), &copy).unwrap();
@@ -28,7 +31,7 @@ fn firmware(board: &Board, features: &str) -> PathBuf {
 /// A board under QEMU.
 pub struct Emulated {
     pub name: String,
-    process: Child,
+    process: Process,
     verdicts: BufReader<ChildStdout>,
 }
 
@@ -44,10 +47,12 @@ impl Emulated {
     }
 
     fn start(board: &Board, features: &str, elf: &Path) -> Self {
-        let mut qemu = qemu::command(board.emulated().unwrap(), elf, false);
-        qemu.args(["-global", "nrf51-soc.sram-size=0x40000"]);
-        qemu.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut process = qemu.spawn().expect("QEMU is installed");
+        let mut qemu =
+            Qemu::new(board.emulated().unwrap(), Some(elf), Pace::Repeatable).with_semihosting();
+        // The micro:bit gets this much RAM, so that its processor meets large scripts too.
+        qemu.command.args(["-global", "nrf51-soc.sram-size=0x40000"]);
+        qemu.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut process = qemu.start().unwrap();
         let verdicts = BufReader::new(process.stdout.take().unwrap());
         Self { name: format!("{} {features}", board.name).trim_end().into(), process, verdicts }
     }
@@ -62,12 +67,5 @@ impl Emulated {
             .unwrap_or_else(|_| panic!("the firmware on {} has crashed", self.name));
         assert!(verdict.are_guards_whole, "on {}", self.name);
         verdict
-    }
-}
-
-impl Drop for Emulated {
-    fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
     }
 }

@@ -1,6 +1,6 @@
 //! Images that pass the verifier, and then try to leave their memory or keep the processor.
 
-use puce_sketch::Sketch;
+use puce_support::sketch::Sketch;
 use puce_vm::FaultKind::{BadArgument, BadReference, StackFull};
 use puce_vm::Status::{self, Faulted, Finished, OutOfFuel};
 use puce_vm::image::{HandlerRow, ImportRow, TaskRow};

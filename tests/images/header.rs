@@ -1,6 +1,6 @@
 //! Images that are refused before their code is looked at.
 
-use puce_sketch::{Sketch, sealed};
+use puce_support::sketch::{Sketch, sealed};
 use puce_trials::Trial;
 use puce_vm::image::{FORMAT_VERSION, HEADER_BYTES, ImportRow, MAGIC, TaskRow};
 use puce_vm::isa::Step;

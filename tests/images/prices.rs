@@ -5,7 +5,7 @@
 
 use fastrand::Rng;
 use itertools::iproduct;
-use puce_sketch::{Sketch, depths};
+use puce_support::sketch::{Sketch, depths};
 use puce_trials::Trial;
 use puce_vm::arith::Binary;
 use puce_vm::fuel::{INSTRUCTIONS_PER_FUEL, WORK_PER_FUEL};

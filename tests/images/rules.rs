@@ -1,7 +1,7 @@
 //! For each of the verifier's rules, images that break it alone, each beside a twin that loads.
 
 use itertools::iproduct;
-use puce_sketch::{Sketch, depths};
+use puce_support::sketch::{Sketch, depths};
 use puce_trials::Trial;
 use puce_vm::image::{HandlerRow, ImportRow, TaskRow};
 use puce_vm::isa::Source::{Pop, Top};

@@ -2,7 +2,7 @@
 
 use itertools::iproduct;
 use puce_compiler::{Level, Options, compile, no_imports};
-use puce_sketch::Sketch;
+use puce_support::sketch::Sketch;
 use puce_trials::{Board, MAX_CELLS, Trial};
 use puce_vm::arith::Wide;
 use puce_vm::fuel::{INSTRUCTIONS_PER_FUEL, OVERRUN};

@@ -7,7 +7,7 @@ use puce_generator::Probe;
 use puce_runner::native::{Assembled, Native};
 use puce_runner::simulation;
 use puce_script::Target;
-use puce_sketch::Sketch;
+use puce_support::sketch::Sketch;
 use puce_vm::Vm;
 use puce_vm::isa::Step;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use itertools::iproduct;
 use puce_runner::native::Native;
-use puce_sketch::{Sketch, depths};
+use puce_support::sketch::{Sketch, depths};
 use puce_vm::arith::{Binary, Unary};
 use puce_vm::image::{ExportRow, HandlerRow, ImportRow};
 use puce_vm::isa::Source::{Global, Local, Pop, Top};

@@ -3,9 +3,10 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 
+use puce_support::command::puce;
+
 fn start() -> Child {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_puce"));
-    command
+    puce()
         .arg("repl")
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

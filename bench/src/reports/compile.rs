@@ -10,7 +10,7 @@ use puce_base::{Error, tools};
 use puce_compiler::{check, compile, no_imports};
 
 use crate::table::Table;
-use crate::{INSTALL, Options, cargo};
+use crate::{INSTALL, Options, ROOT, cargo};
 
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
@@ -80,7 +80,7 @@ pub fn optimised(
     if !cfg!(debug_assertions) {
         return report();
     }
-    let program = cargo("", "puce-bench", None, "release", &[])?.join("puce-bench");
+    let program = cargo(ROOT, "puce-bench", None, "release", &[])?.join("puce-bench");
     let output = tools::run(Command::new(program).arg(name), INSTALL)?;
     Ok(format!("{}\n", output.trim_start_matches(&format!("## {name}")).trim()))
 }

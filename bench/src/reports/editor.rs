@@ -93,7 +93,8 @@ fn measure(lines: usize) -> puce_base::Result<Vec<String>> {
     )?;
     let end = at(ENDING.len());
     let typed = json!([{ "range": { "start": end, "end": end }, "text": " " }]);
-    let keystroke = json!({ "textDocument": { "uri": URI, "version": 2 }, "contentChanges": typed });
+    let keystroke =
+        json!({ "textDocument": { "uri": URI, "version": 2 }, "contentChanges": typed });
     let mut times = vec![median(|| editor.edit("didChange", keystroke.clone()))?];
     for (name, method, before) in REQUESTS {
         let position = at(ENDING.find(before).unwrap_or(0) + before.len());

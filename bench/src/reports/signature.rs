@@ -1,12 +1,13 @@
 //! What a key costs the micro:bit's firmware: flash, stack, and instructions at boot.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::Stdio;
 use std::time::Duration;
 
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind};
 use puce_base::{Context, Error, Result, files};
 use puce_boards::Board;
+use puce_firmware::qemu::{Pace, Process, Qemu};
 use puce_firmware::stock;
 use puce_flashing::keys::Key;
 use puce_script::{MessageFormat, Source, Target};
@@ -69,21 +70,12 @@ fn measure(board: &Board, key: Option<[u8; 32]>, script: &[u8]) -> Result<[u64; 
         .install(script)
         .map_err(Error::refused)?;
     files::write(&folder.path().join("slots"), &slots)?;
-    let mut qemu = Command::new("qemu-system-arm");
-    qemu.args(["-M", "microbit", "-display", "none", "-serial", "null", "-qmp", "stdio"]);
-    qemu.args([
-        "-icount",
-        "shift=0",
-        "-device",
-        &format!("loader,file=slots,addr={}", config.base),
-    ]);
-    qemu.arg("-kernel")
-        .arg(&path)
-        .current_dir(&folder)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped());
-    let mut qemu = Qemu(qemu.spawn().context("cannot run qemu-system-arm")?);
-    let memory = |qemu: &mut Qemu, start: u64, size: u64| {
+    let mut qemu = Qemu::new(board.emulated()?, Some(&path), Pace::Counted)
+        .with_file("slots".as_ref(), config.base.into());
+    qemu.command.args(["-serial", "null", "-qmp", "stdio"]).current_dir(&folder);
+    qemu.command.stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut qemu = Monitor(qemu.start()?);
+    let memory = |qemu: &mut Monitor, start: u64, size: u64| {
         qemu.ask("memsave", json!({ "val": start, "size": size, "filename": "memory" }))?;
         files::read(&folder.path().join("memory"))
     };
@@ -116,11 +108,13 @@ fn measure(board: &Board, key: Option<[u8; 32]>, script: &[u8]) -> Result<[u64; 
     }
 }
 
-struct Qemu(Child);
+/// A QEMU whose standard streams carry its machine protocol, QMP.
+struct Monitor(Process);
 
-impl Qemu {
+impl Monitor {
     fn ask(&mut self, command: &str, arguments: Value) -> Result<Value> {
-        let (Some(input), Some(output)) = (&mut self.0.stdin, &mut self.0.stdout) else {
+        let qemu = &mut *self.0;
+        let (Some(input), Some(output)) = (&mut qemu.stdin, &mut qemu.stdout) else {
             unreachable!("both are pipes");
         };
         writeln!(input, "{}", json!({ "execute": command, "arguments": arguments }))?;
@@ -134,12 +128,5 @@ impl Qemu {
             }
         }
         Err(Error::refused("QEMU has ended"))
-    }
-}
-
-impl Drop for Qemu {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
     }
 }

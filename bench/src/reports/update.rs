@@ -1,10 +1,5 @@
 //! The time from saving a script to its first output on QEMU's micro:bit.
 
-#[cfg(feature = "probe")]
-#[path = "../../../tests/flash/rig/mod.rs"]
-#[expect(dead_code, reason = "the tests use more of it")]
-mod rig;
-
 use puce_base::Result;
 
 use crate::Options;
@@ -22,6 +17,8 @@ pub fn report(_: &Options) -> Result<String> {
 pub fn report(_: &Options) -> Result<String> {
     use std::sync::atomic::Ordering::Relaxed;
     use std::time::Instant;
+
+    use puce_support::rig;
 
     const SAVES: usize = 9;
     let milliseconds = |since: Instant| since.elapsed().as_secs_f64() * 1e3;

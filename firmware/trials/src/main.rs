@@ -5,18 +5,9 @@
 #![no_std]
 #![no_main]
 
-#[cfg(target_arch = "arm")]
-use cortex_m_rt::entry;
-#[cfg(feature = "riscv32-virt")]
-use puce_runtime::timers::ClintTimer as Timer;
-#[cfg(feature = "mps2-an386")]
-use puce_runtime::timers::CmsdkTimer as Timer;
-#[cfg(feature = "microbit")]
-use puce_runtime::timers::Nrf51Timer as Timer;
+use puce_harness::{Timer, entry};
 use puce_runtime::{Clock, hosted, report};
 use puce_trials::{GUARD_CELLS, MAX_CELLS, MAX_TRIAL_BYTES, Trial};
-#[cfg(target_arch = "riscv32")]
-use riscv_rt::entry;
 use semihosting::io::{Read, Write, stdin, stdout};
 
 #[entry]

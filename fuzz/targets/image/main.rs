@@ -33,7 +33,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let image: Box<[u8]> = match input {
         [0, bytes @ ..] => bytes.into(),
         // A compiled image is such an input: it starts with a `P`.
-        [b'P', ..] => puce_sketch::sealed(input.get(HEADER_BYTES..).unwrap_or_default()).into(),
+        [b'P', ..] => {
+            puce_support::sketch::sealed(input.get(HEADER_BYTES..).unwrap_or_default()).into()
+        }
         _ => recipe::cook(input).into(),
     };
     reach(0);

@@ -5,7 +5,7 @@ use puce_vm::image::{ExportRow, FunctionRow, HandlerRow, ImportRow, TaskRow};
 use puce_vm::isa::{self, CONSTANT_BIT, Operand, ROWS, Service, Source, Step, beneath};
 
 use crate::firmware::ARITIES;
-use puce_sketch::{Sketch, depths};
+use puce_support::sketch::{Sketch, depths};
 
 struct Cook<'a> {
     input: Unstructured<'a>,

@@ -68,7 +68,11 @@ pub fn cache() -> Result<PathBuf> {
 /// Writes the wanted sources into `folder`, leaving alone the files that are right already.
 pub fn unpack(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result {
     for &(name, bytes) in SOURCES.iter().filter(|(name, _)| wanted(name)) {
-        let manifest = (name == "Cargo.toml").then(|| vm_workspace(bytes)).transpose()?;
+        let manifest = match name {
+            "Cargo.toml" => Some(vm_workspace(bytes)?),
+            "firmware/Cargo.toml" => Some(firmware_workspace(bytes)?),
+            _ => None,
+        };
         let bytes = manifest.as_ref().map_or(bytes, String::as_bytes);
         let path = folder.join(name);
         if !fs::read(&path).is_ok_and(|present| present == bytes) {
@@ -99,6 +103,19 @@ fn vm_workspace(manifest: &[u8]) -> Result<String> {
         workspace.insert("members".into(), vec!["device/*", "vm"].into());
         workspace.insert("resolver".into(), "3".into());
         workspace.remove("default-members");
+    }
+    Ok(root.to_string())
+}
+
+/// Drops the members that `puce` does not carry from the firmware's workspace.
+fn firmware_workspace(manifest: &[u8]) -> Result<String> {
+    let mut root: toml::Table = toml::from_slice(manifest).context("bad firmware manifest")?;
+    let is_carried = |member: &str| {
+        let folder = format!("firmware/{}", member.trim_end_matches('*'));
+        SOURCES.iter().any(|(name, _)| Path::new(name).starts_with(&folder))
+    };
+    if let Some(members) = root["workspace"]["members"].as_array_mut() {
+        members.retain(|member| member.as_str().is_some_and(is_carried));
     }
     Ok(root.to_string())
 }

@@ -6,45 +6,44 @@ mod gdb;
 mod line;
 mod qemu_probe;
 
-use std::fs;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::Stdio;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use probe_rs::probe::list::Accessibility;
+pub use probe_rs::probe::list::Accessibility;
 use puce_boards::Board;
-use tempfile::TempDir;
+use puce_firmware::qemu::{Pace, Process, Qemu};
 
 pub use self::command::Running;
 use self::cortex_m::CortexM;
 use self::gdb::Gdb;
 pub use self::line::Line;
 pub use self::qemu_probe::lister;
+use crate::command::Folder;
 
+/// The bytes of flash on the chip.
 pub const FLASH_SIZE: usize = 256 * 1024;
+/// Where the stock firmware keeps its two scripts.
 pub const SLOTS: [std::ops::Range<usize>; 2] = [0x28000..0x2C000, 0x2C000..0x30000];
 
 /// The stock firmware's ELF file.
 pub fn firmware(key: Option<[u8; 32]>) -> PathBuf {
-    puce_firmware::stock::firmware_trusting(Board::named("microbit").unwrap(), key).unwrap()
+    puce_firmware::stock::firmware_trusting(board(), key).unwrap()
 }
 
+fn board() -> &'static Board {
+    Board::named("microbit").unwrap()
+}
+
+/// The board, which runs until this is dropped.
 pub struct Rig {
+    /// The cable on its serial port.
     pub line: Line,
     uart: UnixStream,
     chip: qemu_probe::Shared,
-    folder: TempDir,
-    _qemu: Qemu,
-}
-
-struct Qemu(Child);
-
-impl Drop for Qemu {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
+    folder: Folder,
+    _qemu: Process,
 }
 
 impl Rig {
@@ -52,31 +51,30 @@ impl Rig {
     pub fn blank() -> Self {
         // Built now, so that no command is kept waiting for it.
         firmware(None);
-        Self::start(None, &[])
+        Self::start(None, Pace::RealTime)
     }
 
     /// A chip that has this firmware already, and no script.
     pub fn with(firmware: &Path) -> Self {
-        Self::start(Some(firmware), &[])
+        Self::start(Some(firmware), Pace::RealTime)
     }
 
     /// The same, at about the real chip's speed: 64 ns for each instruction.
     pub fn paced(firmware: &Path) -> Self {
-        Self::start(Some(firmware), &["-icount", "shift=6,align=on"])
+        Self::start(Some(firmware), Pace::Chip)
     }
 
-    fn start(firmware: Option<&Path>, arguments: &[&str]) -> Self {
-        let folder = TempDir::new().unwrap();
-        let mut qemu = Command::new("qemu-system-arm");
+    fn start(firmware: Option<&Path>, pace: Pace) -> Self {
+        let folder = Folder::empty();
         // No semihosting: a real board has nobody to answer it.
-        qemu.args(["-M", "microbit", "-display", "none", "-monitor", "none", "-S"]).args(arguments);
+        let mut qemu = Qemu::new(board().emulated().unwrap(), firmware, pace);
+        // The processor waits for the probe.
+        qemu.command.arg("-S").current_dir(folder.root()).stdout(Stdio::null());
         let listeners = ["gdb", "serial"].map(|name| {
-            qemu.arg(format!("-{name}")).arg(format!("unix:{name}"));
-            UnixListener::bind(folder.path().join(name)).unwrap()
+            qemu.command.arg(format!("-{name}")).arg(format!("unix:{name}"));
+            UnixListener::bind(folder.path(name)).unwrap()
         });
-        qemu.args(firmware.iter().flat_map(|elf| [Path::new("-kernel"), elf]));
-        qemu.current_dir(&folder).stdin(Stdio::null()).stdout(Stdio::null());
-        let qemu = Qemu(qemu.spawn().expect("qemu-system-arm is installed"));
+        let qemu = qemu.start().unwrap();
         let [gdb, uart] = listeners.map(|listener| listener.accept().unwrap().0);
         let mut chip = CortexM::new(Gdb::new(gdb).unwrap());
         // QEMU's flash starts as zeros, where a chip's is erased.
@@ -85,6 +83,7 @@ impl Rig {
         Self { line: Line::new(&uart), uart, chip: Arc::new(Mutex::new(chip)), folder, _qemu: qemu }
     }
 
+    /// The processor, as the probe sees it.
     pub fn chip(&self) -> MutexGuard<'_, CortexM> {
         self.chip.lock().unwrap()
     }
@@ -106,12 +105,14 @@ impl Rig {
         self.line = Line::new(&self.uart);
     }
 
+    /// The path of a file in the folder.
     pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
+        self.folder.path(name)
     }
 
+    /// Writes a file in the folder.
     pub fn save(&self, name: &str, text: impl AsRef<[u8]>) {
-        fs::write(self.path(name), text).unwrap();
+        self.folder.write(name, text);
     }
 
     /// Starts a command with one probe plugged in. `./name` is in the folder, `PORT` is the serial
@@ -120,6 +121,7 @@ impl Rig {
         self.puce_with(command, &[Accessibility::Accessible])
     }
 
+    /// The same, with these probes plugged in.
     pub fn puce_with(&self, command: &str, probes: &'static [Accessibility]) -> Running {
         let board = if command.contains("--firmware") { "" } else { "--board microbit" };
         let words =

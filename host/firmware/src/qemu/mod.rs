@@ -1,21 +1,24 @@
 //! Runs a firmware, and a script on it, under QEMU.
 
+mod launch;
+
 use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::Stdio;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use object::{Object, ObjectSymbol};
 use puce_base::run::{Outcome, Request};
-use puce_base::{Context, Error, Result, files, note, tools};
+use puce_base::{Context, Error, Result, files, note};
 use puce_boards::Machine;
 use puce_messages::job;
 use tempfile::NamedTempFile;
 
+pub use self::launch::{Pace, Process, Qemu};
 use crate::events::{Decoder, Event};
 
 /// A firmware for another machine says nothing at all. Starting takes a tenth of a second.
@@ -81,9 +84,9 @@ pub fn run(
     Ok(Report { outcome, instructions })
 }
 
-/// A running QEMU. It ends when this is dropped, or when the thread that started it dies.
+/// A firmware that is doing a job under QEMU. It ends as its [`Process`] does.
 pub struct Emulator {
-    process: Child,
+    process: Process,
     output: Receiver<Vec<u8>>,
     errors: File,
     decoder: Decoder,
@@ -112,12 +115,12 @@ impl Emulator {
         };
         let (job, errors) = temporary().context("cannot write a temporary file")?;
 
-        let mut command = command(machine, firmware, options.realtime);
-        command.args(load(job.path(), address)).args(&options.arguments);
-        command.stdout(Stdio::piped()).stderr(errors.try_clone()?);
-        let mut process = command
-            .spawn()
-            .map_err(|error| tools::cannot_start(&command, &error, &machine.remedy()))?;
+        let pace = if options.realtime { Pace::RealTime } else { Pace::Repeatable };
+        let mut qemu = Qemu::new(machine, Some(firmware), pace)
+            .with_semihosting()
+            .with_file(job.path(), address);
+        qemu.command.args(&options.arguments).stdout(Stdio::piped()).stderr(errors.try_clone()?);
+        let mut process = qemu.start()?;
         let output = read_in_background(process.stdout.take().expect("it is piped"));
         Ok(Self { process, output, errors, decoder, events: VecDeque::new(), job: Some(job) })
     }
@@ -151,48 +154,6 @@ impl Emulator {
         Error::refused(format!("QEMU ended before the script did ({status})\n{log}").trim_end())
     }
 }
-
-impl Drop for Emulator {
-    fn drop(&mut self) {
-        // These fail only if it has ended already.
-        let _ = self.process.kill();
-        let _ = self.process.wait();
-    }
-}
-
-/// The command that runs the ELF file `firmware` with no window, and with semihosting on
-/// standard output.
-pub fn command(machine: &Machine, firmware: &Path, realtime: bool) -> Command {
-    let mut command = Command::new(machine.program);
-    command.args(machine.arguments).args(["-nodefaults", "-display", "none"]);
-    command.args(["-semihosting-config", "enable=on,target=native"]);
-    if !realtime {
-        command.args(["-icount", "shift=0,sleep=off"]);
-    }
-    command.arg("-kernel").arg(firmware).stdin(Stdio::null());
-    end_with_us(&mut command);
-    command
-}
-
-/// The arguments that put a file's bytes in the machine's memory.
-pub fn load(file: &Path, address: u64) -> [String; 2] {
-    // In QEMU's options a comma is written twice.
-    let file = file.to_string_lossy().replace(',', ",,");
-    ["-device".into(), format!("loader,file={file},addr={address:#x},force-raw=on")]
-}
-
-/// Ctrl-C reaches QEMU by itself. This covers a signal that is sent to `puce` alone.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code)]
-fn end_with_us(command: &mut Command) {
-    use rustix::process::{Signal, set_parent_process_death_signal};
-    use std::os::unix::process::CommandExt;
-    // SAFETY: between fork and exec this makes one system call, and neither allocates nor locks.
-    unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::KILL))?)) };
-}
-
-#[cfg(not(target_os = "linux"))]
-fn end_with_us(_: &mut Command) {}
 
 fn read_in_background(mut pipe: impl Read + Send + 'static) -> Receiver<Vec<u8>> {
     // Bounded, so that a slow reader holds the script back instead of filling the memory.

@@ -22,8 +22,11 @@ pub struct Noise {
     closed: AtomicBool,
 }
 
+/// A cable between the board and a port of this machine.
 pub struct Line {
+    /// The port, as `--port` takes it.
     pub port: String,
+    /// What goes wrong on the cable, and what it has carried.
     pub noise: Arc<Noise>,
     carriers: Vec<JoinHandle<()>>,
     /// Without an open far end, reading the near one fails.
@@ -31,6 +34,7 @@ pub struct Line {
 }
 
 impl Line {
+    /// Plugs a cable into the socket of QEMU's serial port.
     pub fn new(uart: &UnixStream) -> Self {
         let (near, far) = TTYPort::pair().unwrap();
         let noise = Arc::<Noise>::default();

@@ -7,27 +7,18 @@
 
 use core::hint::black_box;
 
-#[cfg(target_arch = "arm")]
-use cortex_m_rt::entry;
 use defmt::println;
-#[cfg(feature = "riscv32-virt")]
-use puce_runtime::timers::ClintTimer as Timer;
-#[cfg(feature = "mps2-an386")]
-use puce_runtime::timers::CmsdkTimer as Timer;
-#[cfg(feature = "microbit")]
-use puce_runtime::timers::Nrf51Timer as Timer;
+use puce_harness::{Timer, entry};
 use puce_runtime::{Clock, hosted, report};
 use puce_vm::print::Printed;
 use puce_vm::{FaultKind, Firmware, Host, Status, Vm};
-#[cfg(target_arch = "riscv32")]
-use riscv_rt::entry;
 
 struct Bench {
     clock: Clock<Timer>,
     levels: [i32; 4],
 }
 
-/// The same wiring as in `engines/harness/pins.c`.
+/// The same wiring as in `bench/engines/harness/pins.c`.
 #[puce_vm::firmware]
 impl Bench {
     fn pin_write(&mut self, pin: i32, level: i32) {

@@ -36,6 +36,7 @@ impl Write for Text {
     }
 }
 
+/// A command that is under way.
 pub struct Running {
     out: Text,
     notes: Text,
@@ -51,6 +52,7 @@ pub struct Ended {
 }
 
 impl Running {
+    /// Starts the command in `words`, on a machine with these probes.
     pub fn start(words: &[String], probes: impl FnOnce() -> Probes + Send + 'static) -> Self {
         // The developer's own PUCE_PORT must not lead a test to a real board.
         let parser = Command::command().no_binary_name(true);
@@ -90,6 +92,7 @@ impl Running {
         }
     }
 
+    /// What the command has noted so far.
     pub fn notes(&self) -> String {
         self.notes.get()
     }
