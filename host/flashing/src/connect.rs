@@ -7,10 +7,11 @@ use puce_firmware::events::Decoder;
 use puce_firmware::stock;
 use puce_script::Target;
 
+use crate::capabilities::Capabilities;
+use crate::desktop::Desktop;
+use crate::device::{Device, Link};
 use crate::elf::Elf;
 use crate::serial::Serial;
-use crate::terms::Terms;
-use crate::{Desktop, Device, Link};
 
 /// What a command needs of a board's firmware.
 #[cfg_attr(not(feature = "probe"), expect(dead_code, reason = "only a probe writes firmware"))]
@@ -26,7 +27,7 @@ pub struct Needs {
 /// A board, and what is known of its firmware.
 pub struct Connection {
     pub device: Box<dyn Device>,
-    pub terms: Terms,
+    pub capabilities: Capabilities,
     /// Reads its log. That takes the very ELF file that it was flashed from.
     pub decoder: Option<Decoder>,
 }
@@ -53,7 +54,7 @@ pub fn connect(
         Some(port) => by_serial(port, link.baud, target, needs, desktop)?,
         None => by_probe(link, target, needs, desktop)?,
     };
-    if needs.key.is_some() && connection.terms.description.key.is_none() {
+    if needs.key.is_some() && connection.capabilities.description.key.is_none() {
         desktop
             .note("warning: the firmware on the board has no key, and runs unsigned scripts too");
     }
@@ -100,7 +101,11 @@ fn by_serial(
         Decoder::new(&elf.bytes)
     };
     let decoder = needs.output.then(decoder).and_then(|decoder| or_warn(decoder, desktop));
-    Ok(Connection { device: Box::new(serial), terms: Terms { description, functions }, decoder })
+    Ok(Connection {
+        device: Box::new(serial),
+        capabilities: Capabilities { description, functions },
+        decoder,
+    })
 }
 
 /// An update needs no log, so the lack of one stops nothing.
@@ -115,20 +120,20 @@ fn by_probe(
     needs: &Needs,
     desktop: &mut Desktop<'_>,
 ) -> Result<Connection> {
-    use crate::probe::{Chip, Holds};
+    use crate::probe::{Chip, Installed};
 
     if target.board.is_none() && target.firmware.is_none() {
         return Err(no_firmware());
     }
     let mut chip = Chip::attach(link, target.board.and_then(|board| board.chip), desktop.probes)?;
     let mut elf = firmware(target, needs.key)?;
-    let mut holds = chip.compare(&elf)?;
-    if holds == Holds::Other && !needs.replace && target.firmware.is_none() {
+    let mut installed = chip.compare(&elf)?;
+    if installed == Installed::Other && !needs.replace && target.firmware.is_none() {
         // It may be the stock firmware with another key, or with none.
         if let Some(found) = chip.find_record(&elf)?.filter(|found| found.key() != needs.key) {
             let other = firmware(target, found.key())?;
-            if chip.compare(&other)? == Holds::Same {
-                (elf, holds) = (other, Holds::Same);
+            if chip.compare(&other)? == Installed::Same {
+                (elf, installed) = (other, Installed::Same);
             }
         }
     }
@@ -136,12 +141,12 @@ fn by_probe(
         Some(_) => target.name(),
         None => format!("the stock firmware of {}", target.name()),
     };
-    match holds {
-        Holds::Same => {}
-        Holds::Nothing if !needs.write_if_blank => {
+    match installed {
+        Installed::Same => {}
+        Installed::Nothing if !needs.write_if_blank => {
             return Err(Error::refused("the chip is blank").with_remedy("run `puce flash` first"));
         }
-        Holds::Other if !needs.replace => {
+        Installed::Other if !needs.replace => {
             return Err(Error::refused(format_args!(
                 "the chip holds a firmware other than {name}"
             ))
@@ -150,7 +155,7 @@ fn by_probe(
                      to overwrite it, run `puce flash --replace-firmware`",
             ));
         }
-        Holds::Nothing | Holds::Other => {
+        Installed::Nothing | Installed::Other => {
             desktop.note(format_args!("installing {name}"));
             chip.write_firmware(&elf)?;
         }
@@ -158,19 +163,35 @@ fn by_probe(
     let device = chip.running(&elf);
     let description = device.description();
     // The chip holds the target's firmware byte for byte, so it has the target's functions.
-    let terms = Terms { description, functions: target.functions() };
+    let capabilities = Capabilities { description, functions: target.functions() };
     let decoder = needs.output.then(|| match elf.rtt {
         Some(_) => Decoder::new(&elf.bytes),
         None => Err(Error::refused("the firmware does not log through RTT")),
     });
     Ok(Connection {
         device: Box::new(device),
-        terms,
+        capabilities,
         decoder: decoder.and_then(|d| or_warn(d, desktop)),
     })
 }
 
 #[cfg(not(feature = "probe"))]
 fn by_probe(_: &Link, _: &Target, _: &Needs, _: &mut Desktop<'_>) -> Result<Connection> {
-    crate::probes()
+    probes()
+}
+
+/// The names of the debug probes that are plugged in, if any are.
+#[cfg(feature = "probe")]
+pub fn probes() -> Result<String> {
+    use crate::probe::{Probes, none_connected};
+
+    let names: Vec<_> = Probes::new().list_all().iter().map(ToString::to_string).collect();
+    if names.is_empty() { Err(none_connected()) } else { Ok(names.join("; ")) }
+}
+
+/// Says that this build has no support for debug probes.
+#[cfg(not(feature = "probe"))]
+pub fn probes<T>() -> Result<T> {
+    Err(Error::refused("this `puce` was built without support for debug probes")
+        .with_remedy("install it with its default features, or flash with --port DEVICE"))
 }

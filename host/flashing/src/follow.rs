@@ -11,8 +11,8 @@ use puce_script::Script;
 use puce_update::{Entry, Reason, State, checksum};
 use puce_vm::FaultKind;
 
-use crate::Desktop;
 use crate::connect::Connection;
+use crate::desktop::Desktop;
 use crate::keys::Key;
 
 /// The pause after finding nothing in the log.
@@ -26,7 +26,7 @@ const MOST_READS: usize = 64;
 
 /// What became of a step. The outer error is a lost board; the inner one is the script's, after
 /// which following can go on.
-pub type Step = Result<Result>;
+pub type StepResult = Result<Result>;
 
 /// A board, and what has been seen of its script.
 pub struct Follower {
@@ -35,7 +35,7 @@ pub struct Follower {
     /// The scripts whose lines are known: the last one flashed, and the last one that was good.
     scripts: Vec<Script>,
     /// The checksum of the image that the log speaks of.
-    speaker: Option<u32>,
+    logged_image: Option<u32>,
     trial: Option<Trial>,
     has_finished: bool,
 }
@@ -53,7 +53,7 @@ struct Trial {
 impl Follower {
     pub fn new(connection: Connection) -> Self {
         let (events, scripts) = (VecDeque::new(), Vec::new());
-        Self { connection, events, scripts, speaker: None, trial: None, has_finished: false }
+        Self { connection, events, scripts, logged_image: None, trial: None, has_finished: false }
     }
 
     /// Says what the slots hold. `script` is used for the lines of faults, if it proves to be theirs.
@@ -87,20 +87,20 @@ impl Follower {
         mut script: Script,
         key: Option<&Key>,
         desktop: &mut Desktop<'_>,
-    ) -> Step {
+    ) -> StepResult {
         let began = Instant::now();
         script.signature = key.map(|key| key.sign(&script.image)).or(script.signature);
         let bytes = script.stored();
         let imports = script.debug.as_ref().map_or(&[][..], |debug| &debug.imports);
-        if let Err(refusal) = self.connection.terms.check(&bytes, imports) {
+        if let Err(refusal) = self.connection.capabilities.check(&bytes, imports) {
             return Ok(Err(refusal));
         }
         // A log full of old lines would have no room for the new script's first.
         self.read_log()?;
         self.events.clear();
-        let Connection { device, terms, .. } = &mut self.connection;
+        let Connection { device, capabilities, .. } = &mut self.connection;
         let Entry { sequence, length, .. } =
-            device.install(&bytes, &|stored| terms.check(stored, &[]).is_ok())?;
+            device.install(&bytes, &|stored| capabilities.check(stored, &[]).is_ok())?;
         let signed = if script.signature.is_some() { ", signed" } else { "" };
         let time = began.elapsed().as_millis();
         desktop
@@ -112,7 +112,7 @@ impl Follower {
         self.scripts.drain(..self.scripts.len().saturating_sub(1));
         self.scripts.push(script);
         let (now, trial) =
-            (Instant::now(), Duration::from_millis(terms.description.trial_ms.into()));
+            (Instant::now(), Duration::from_millis(capabilities.description.trial_ms.into()));
         let (next_look, deadline) = (now + TRIAL_POLL, now + trial + GRACE);
         self.trial =
             Some(Trial { sequence, has_started: false, failure: None, next_look, deadline });
@@ -121,7 +121,7 @@ impl Follower {
     }
 
     /// Shows what the board has said since the last step, or waits a moment.
-    pub fn step(&mut self, desktop: &mut Desktop<'_>) -> Step {
+    pub fn step(&mut self, desktop: &mut Desktop<'_>) -> StepResult {
         if self.events.is_empty() && !self.read_once()? {
             desktop.out.flush()?;
             thread::sleep(IDLE);
@@ -163,7 +163,7 @@ impl Follower {
     }
 
     /// Shows events up to a failure. Those after it are of the script that took over.
-    fn show_events(&mut self, desktop: &mut Desktop<'_>) -> Step {
+    fn show_events(&mut self, desktop: &mut Desktop<'_>) -> StepResult {
         while self.trial.as_ref().is_none_or(|trial| trial.failure.is_none()) {
             let Some(event) = self.events.pop_front() else { break };
             let failure = match event {
@@ -172,7 +172,7 @@ impl Follower {
                     continue;
                 }
                 Event::Script { sequence, checksum } => {
-                    self.note_speaker(sequence, checksum);
+                    self.note_script(sequence, checksum);
                     continue;
                 }
                 _ if self.trial.as_ref().is_some_and(|trial| !trial.has_started) => continue,
@@ -210,8 +210,8 @@ impl Follower {
     }
 
     /// Notes which script the log speaks of from here on.
-    fn note_speaker(&mut self, sequence: u32, checksum: u32) {
-        self.speaker = Some(checksum);
+    fn note_script(&mut self, sequence: u32, checksum: u32) {
+        self.logged_image = Some(checksum);
         if let Some(trial) = &mut self.trial {
             trial.has_started |= trial.sequence == sequence;
             if trial.has_started && trial.sequence != sequence {
@@ -221,8 +221,8 @@ impl Follower {
     }
 
     fn fault_error(&self, fault: &Fault) -> Error {
-        let speaks = |script: &&Script| Some(checksum(&script.image)) == self.speaker;
-        match self.scripts.iter().find(speaks) {
+        let is_logged = |script: &&Script| Some(checksum(&script.image)) == self.logged_image;
+        match self.scripts.iter().find(is_logged) {
             Some(script) => script.fault_error(fault),
             None => Error::Faulted(format!(
                 "error: {}\n help: to see where, give `puce monitor` the script as it was flashed",
@@ -232,7 +232,7 @@ impl Follower {
     }
 
     /// Looks at the slot of the script on trial, which has the last word on it.
-    fn judge(&mut self, desktop: &mut Desktop<'_>) -> Step {
+    fn judge(&mut self, desktop: &mut Desktop<'_>) -> StepResult {
         let entries = self.connection.device.entries()?;
         let Some(trial) = &mut self.trial else { return Ok(Ok(())) };
         let sequence = trial.sequence;

@@ -8,7 +8,8 @@ use puce_update::protocol::{self, CHUNK, Description, Frame, MAX_FRAME, Receiver
 use puce_update::{Entry, Error as Refusal, checksum, signature};
 use serialport::{ClearBuffer, SerialPort};
 
-use crate::{Device, progress, refusal};
+use crate::device::{Device, RECONNECT, refusal};
+use crate::progress;
 
 /// How long a board may be silent. Checking a signature or erasing a slot can take seconds.
 const PATIENCE: Duration = Duration::from_secs(15);
@@ -42,7 +43,7 @@ impl Serial {
         Ok(Self { port, name, receiver, id: 0, round_trip, received: None })
     }
 
-    /// Asks the firmware for its terms and the signature hashes of its functions.
+    /// Asks the firmware for its capabilities and the signature hashes of its functions.
     pub fn describe(&mut self) -> Result<(Description, Vec<u32>)> {
         let description = self
             .ask(&Request::Describe, |reply| match reply {
@@ -143,8 +144,10 @@ impl Serial {
     fn unless_late<T: Default>(&self, result: std::io::Result<T>) -> Result<T> {
         result.or_else(|error| match error.kind() {
             ErrorKind::TimedOut | ErrorKind::Interrupted => Ok(T::default()),
-            _ => Err(Error::refused(format_args!("lost {}: {error}", self.name))
-                .with_remedy(super::RECONNECT)),
+            _ => {
+                Err(Error::refused(format_args!("lost {}: {error}", self.name))
+                    .with_remedy(RECONNECT))
+            }
         })
     }
 }

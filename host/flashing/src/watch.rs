@@ -12,7 +12,7 @@ use puce_base::Result;
 use puce_compiler::Loader;
 use puce_script::{Disk, Options, Script};
 
-use crate::Desktop;
+use crate::desktop::Desktop;
 
 /// How long the files must stay as they are. An editor may empty one before it writes it.
 const SETTLE: Duration = Duration::from_millis(50);

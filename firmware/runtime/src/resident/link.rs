@@ -37,7 +37,7 @@ impl Link {
 
     /// Answers what has come down the serial line. A flood cannot keep it from returning.
     pub fn serve<B: Resident, F: NorFlash>(&mut self, board: &mut B, updater: &mut Updater<F>) {
-        let mut firmware = Facts::<B> { build: &mut self.build, board: PhantomData };
+        let mut firmware = BoardFirmware::<B> { build: &mut self.build, board: PhantomData };
         for byte in core::iter::from_fn(inbox::take).take(MAX_FRAME) {
             if let Some(reply) = self.server.receive(byte, updater, &mut firmware) {
                 inbox::claim(true);
@@ -77,12 +77,12 @@ impl Link {
     }
 }
 
-struct Facts<'a, B> {
+struct BoardFirmware<'a, B> {
     build: &'a mut Option<u32>,
     board: PhantomData<B>,
 }
 
-impl<B: Resident> protocol::Firmware for Facts<'_, B> {
+impl<B: Resident> protocol::Firmware for BoardFirmware<'_, B> {
     fn function(&self, index: usize) -> Option<u32> {
         B::FUNCTIONS.get(index).map(Function::hash)
     }

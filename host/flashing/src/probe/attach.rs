@@ -10,7 +10,7 @@ use probe_rs::probe::{DebugProbeSelector, Probe};
 use probe_rs::{CoreType, MemoryInterface, Permissions, Session};
 use puce_base::{Error, Result};
 
-use crate::{Link, RECONNECT};
+use crate::device::{Link, RECONNECT};
 
 const CHIP_LIST: &str = "give --chip a name from `probe-rs chip list`, such as nRF52833_xxAA";
 const UDEV: &str = "install probe-rs's udev rules \

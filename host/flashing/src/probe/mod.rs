@@ -20,8 +20,9 @@ use puce_update::{Config, Entry, Slots, State};
 pub use self::attach::none_connected;
 use self::attach::{failure, lost, wrong_chip};
 use self::staged::{Pages, Plan, Staged};
-use super::elf::Elf;
-use super::{Device, Link, RECONNECT, progress};
+use crate::device::{Device, Link, RECONNECT, refusal};
+use crate::elf::Elf;
+use crate::progress;
 
 /// The bytes read from a chip between two steps of a progress bar.
 const STRIDE: usize = 4096;
@@ -29,7 +30,7 @@ const TO_HALT: Duration = Duration::from_millis(500);
 
 /// What a chip's flash holds, compared with a firmware.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Holds {
+pub enum Installed {
     /// That firmware, byte for byte.
     Same,
     /// Nothing else: it is blank, or writing that firmware was cut short.
@@ -48,16 +49,16 @@ impl Chip {
     }
 
     /// Compares the chip's flash with a firmware.
-    pub fn compare(&mut self, elf: &Elf) -> Result<Holds> {
+    pub fn compare(&mut self, elf: &Elf) -> Result<Installed> {
         self.check_room(elf)?;
         let total = elf.contents.iter().map(|(_, bytes)| bytes.len() as u64).sum();
         let bar = progress::bar("checking the firmware", total);
-        let mut holds = Holds::Same;
+        let mut holds = Installed::Same;
         for (address, bytes) in &elf.contents {
             let erased = self.flash_at(*address).map_or(0xFF, |flash| flash.erased_byte_value);
             for (at, wanted) in (*address..).step_by(STRIDE).zip(bytes.chunks(STRIDE)) {
                 holds = holds.max(compare(&self.read(at, wanted.len())?, wanted, erased));
-                if holds == Holds::Other {
+                if holds == Installed::Other {
                     return Ok(holds);
                 }
                 bar.inc(wanted.len() as u64);
@@ -180,7 +181,7 @@ pub struct Probed {
 }
 
 impl Probed {
-    /// The firmware's terms. The page that holds a slot's marks is never programmed from here.
+    /// The firmware's limits. The page that holds a slot's marks is never programmed from here.
     pub fn description(&self) -> Description {
         let page = self
             .chip
@@ -211,9 +212,9 @@ impl Probed {
                     read.is_ok() && !usable(&stored)
                 })
             });
-            let mut slots = Slots::open(flash, &config).map_err(crate::refusal)?;
+            let mut slots = Slots::open(flash, &config).map_err(refusal)?;
             (0..2).filter(|&slot| unusable[slot]).for_each(|slot| slots.pass_over(slot));
-            slots.install(script).map_err(crate::refusal)
+            slots.install(script).map_err(refusal)
         })
     }
 
@@ -244,7 +245,7 @@ impl Device for Probed {
                     failure("writing the script failed", &error).with_remedy(RECONNECT)
                 })?;
             if !self.entries()?.contains(&Some(entry)) {
-                return Err(crate::refusal(puce_update::Error::Mismatch));
+                return Err(refusal(puce_update::Error::Mismatch));
             }
             Ok(entry)
         });
@@ -265,7 +266,7 @@ impl Device for Probed {
             scripts.iter().any(|script| script.start <= page.start && page.end <= script.end)
         });
         (self.entries, _) =
-            self.stage(|flash| Ok(Slots::open(flash, &config).map_err(crate::refusal)?.entries()))?;
+            self.stage(|flash| Ok(Slots::open(flash, &config).map_err(refusal)?.entries()))?;
         Ok(self.entries)
     }
 
@@ -305,14 +306,14 @@ fn advancing(bar: &ProgressBar) -> FlashProgress<'_> {
 
 /// Flash is programmed from low addresses up, so a write cut short leaves a true beginning and a
 /// blank rest. Zeros are not blank unless erasing makes them: protected flash can read as zeros.
-fn compare(found: &[u8], wanted: &[u8], erased: u8) -> Holds {
+fn compare(found: &[u8], wanted: &[u8], erased: u8) -> Installed {
     let same = found.iter().zip(wanted).take_while(|(found, wanted)| found == wanted).count();
     let rest = &found[same..];
     if rest.is_empty() {
-        Holds::Same
+        Installed::Same
     } else if rest.iter().all(|&byte| byte == erased) {
-        Holds::Nothing
+        Installed::Nothing
     } else {
-        Holds::Other
+        Installed::Other
     }
 }

@@ -9,13 +9,13 @@ use puce_vm::signature_hash;
 use crate::keys::fingerprint;
 
 /// The limits and functions of the firmware that is really on a board.
-pub struct Terms {
+pub struct Capabilities {
     pub description: Description,
     /// The signature hashes of its functions.
     pub functions: Vec<u32>,
 }
 
-impl Terms {
+impl Capabilities {
     /// Refuses a script that the firmware would. `imports` are signatures by which to name a
     /// missing function.
     pub fn check(&self, script: &[u8], imports: &[String]) -> Result {
