@@ -3,14 +3,18 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::string::FromUtf8Error;
 
-use puce_compiler::syntax::MAX_SOURCE_BYTES;
 use tempfile::NamedTempFile;
 
 use crate::{Context, Error, Result};
 
 /// No script, image or firmware comes near this, and it keeps `/dev/zero` from filling the memory.
 const LARGEST_FILE: u64 = 256 << 20;
+
+/// The compiler's limit on a script. The simulator uses this crate and must not need the compiler,
+/// so a test holds the two together.
+const LARGEST_TEXT: u64 = 16 << 20;
 
 /// How the text of a private key begins.
 pub const PRIVATE_KEY: &str = "-----BEGIN PRIVATE KEY-----";
@@ -38,16 +42,28 @@ fn first_bytes(path: &Path, most: u64) -> io::Result<Vec<u8>> {
 
 /// The text of a UTF-8 file, which is no larger than a script may be.
 pub fn read_text(path: &Path) -> Result<String> {
-    decode(&path.to_string_lossy(), read_up_to(path, MAX_SOURCE_BYTES as u64)?)
+    decode(&path.to_string_lossy(), read_up_to(path, LARGEST_TEXT)?)
 }
 
 /// A file's bytes as text. A private key is refused, since error messages quote their source.
 pub fn decode(name: &str, bytes: Vec<u8>) -> Result<String> {
-    let text = puce_compiler::source::decode(name, bytes).map_err(Error::refused)?;
+    let text = String::from_utf8(bytes).map_err(|error| not_utf8(name, &error))?;
     if text.trim_start_matches('\u{feff}').trim_start().starts_with(PRIVATE_KEY) {
         return Err(Error::refused(format!("{name} is a private key, which only --key takes")));
     }
     Ok(text)
+}
+
+fn not_utf8(name: &str, error: &FromUtf8Error) -> Error {
+    let (valid, rest) = error.as_bytes().split_at(error.utf8_error().valid_up_to());
+    let valid = String::from_utf8_lossy(valid);
+    let lines = valid.strip_prefix('\u{feff}').unwrap_or(&valid).split('\n');
+    let (line, column) = lines.fold((0, 0), |(line, _), text| (line + 1, text.chars().count() + 1));
+    Error::refused(format_args!(
+        "{name}:{line}:{column}: this file is not UTF-8 (byte 0x{:02X}); \
+         save it with the UTF-8 encoding",
+        rest[0]
+    ))
 }
 
 /// Refuses a place for output that has no folder, or that holds a file of another kind: one with
@@ -174,4 +190,19 @@ fn overwrite(file: &mut File, bytes: &[u8]) -> io::Result<()> {
 /// Creates a folder and those above it.
 pub fn create_folder(path: &Path) -> Result {
     fs::create_dir_all(path).context(format_args!("cannot create {}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_read_as_the_compiler_reads_it() {
+        assert_eq!(LARGEST_TEXT, puce_compiler::syntax::MAX_SOURCE_BYTES as u64);
+        for valid in ["", "\u{feff}é", "a\n", "a\r\n\t🙂", "a\rb"] {
+            let bytes = [valid.as_bytes(), b"\xE9!"].concat();
+            let theirs = puce_compiler::source::decode("a", bytes.clone()).unwrap_err();
+            assert_eq!(decode("a", bytes).unwrap_err().to_string(), theirs.to_string());
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use puce_vm::FaultKind;
+use puce_vm::{FaultKind, Host, Vm};
 
 /// The fuel in a slice when nobody asks for another amount.
 pub const DEFAULT_FUEL: u32 = 100_000;
@@ -56,6 +56,11 @@ pub struct Fault {
 }
 
 impl Fault {
+    /// The fault of this kind that has stopped a VM.
+    pub fn of(vm: &Vm<'_, impl Host>, kind: FaultKind) -> Self {
+        Self::new(kind, vm.fault_message(), vm.backtrace().collect())
+    }
+
     /// A fault with the script's `message`, which may be empty.
     pub fn new(kind: FaultKind, message: &[u8], backtrace: Vec<u32>) -> Self {
         let message = match message {

@@ -100,7 +100,7 @@ pub fn run(
     session.engine = engine.map(|engine| engine as Engine<'_>);
     session.interrupt = Some(&interrupt);
     let beside = scenario.as_ref().map(|it| {
-        let loaded = Scenario::new(it.image.clone(), lent_ram(it)?, &session.simulator);
+        let loaded = Scenario::new(it.image.clone(), lent_ram(it)?, &session.controls());
         loaded.map_err(|error| it.load_error(error))
     });
     let ending = session.play(&mut vm, beside.transpose()?, request, out);

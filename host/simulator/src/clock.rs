@@ -4,7 +4,7 @@
 //! exactly. Two rules keep a script that never waits from freezing the clock: reading it or an
 //! input over and over takes time, and so does using up a whole slice of fuel.
 
-use puce_vm::Status;
+use std::time::Duration;
 
 /// The fuel of one slice.
 pub const SLICE_FUEL: u32 = 10_000;
@@ -27,9 +27,9 @@ const LONGEST_STEP: u64 = 100;
 
 /// What the readings of one script cost.
 #[derive(Debug, Default)]
-pub struct Pace {
+pub struct ReadingCost {
     /// All that it has made.
-    pub readings: u64,
+    pub count: u64,
     /// Those that count against the free ones.
     spent: u64,
     /// When something last happened. The longer ago, the faster a busy-wait goes.
@@ -38,10 +38,10 @@ pub struct Pace {
     debt: u64,
 }
 
-impl Pace {
+impl ReadingCost {
     /// Counts a reading, and gives its microseconds. A busy-wait ends at most 1 µs or 0.1% late.
     pub fn reading(&mut self, now: u64) -> u64 {
-        self.readings += 1;
+        self.count += 1;
         self.spent += 1;
         let step = ((now - self.quiet_since) / 1_000).clamp(1, LONGEST_STEP);
         self.debt = if self.spent > FREE_READINGS { step } else { 0 };
@@ -66,7 +66,7 @@ impl Pace {
 
     /// Notes a wait.
     pub fn rest(&mut self, now: u64) {
-        *self = Self { readings: self.readings, quiet_since: now, ..Self::default() };
+        *self = Self { count: self.count, quiet_since: now, ..Self::default() };
     }
 }
 
@@ -75,13 +75,9 @@ pub fn computing_time(passed: u64, readings: u64) -> u64 {
     SLICE_TIME.saturating_sub(passed.max(readings * u64::from(POLL_FUEL)))
 }
 
-/// When a script with this status next has something to do by itself. 0 is at once.
-pub fn wake_time(status: Status) -> u64 {
-    match status {
-        Status::OutOfFuel => 0,
-        Status::Asleep { until } | Status::Waiting { until: Some(until) } => until,
-        Status::Waiting { until: None } | Status::Finished | Status::Faulted(_) => u64::MAX,
-    }
+/// A duration on the virtual clock.
+pub fn micros(time: Duration) -> u64 {
+    time.as_micros().try_into().unwrap_or(u64::MAX)
 }
 
 /// A time as seconds, with all six decimals so that a column of them lines up.

@@ -2,20 +2,32 @@
 
 use std::task::Poll;
 
-use puce_boards::BUSES;
-use puce_hal::uart::Parity;
+use puce_boards::{BUSES, Wiring};
 use puce_vm::{FaultKind, Wait};
 
 use crate::signal::{Signal, Value};
 use crate::timeline;
-use crate::world::{Registers, Shared};
+use crate::world::{Registers, Shared, World};
 
-/// How bytes are sent to a port that the script has not opened yet.
-const DEFAULT_FORMAT: (u32, Parity) = (115_200, Parity::None);
-
-pub struct Controls(pub Shared);
+/// The outside of a simulated chip. Scripts know it as the `sim` module, and Rust calls the same
+/// functions. A pin or a bus that the chip lacks is [`FaultKind::NoDevice`].
+#[derive(Clone)]
+pub struct Controls(pub(crate) Shared);
 
 impl Controls {
+    /// The pins and buses of a new chip, at time zero, with empty settings.
+    pub fn new(wiring: &'static Wiring) -> Self {
+        Self(World::new(wiring))
+    }
+
+    /// Starts to send bytes to the script's port. They arrive at its speed, as time passes.
+    pub fn uart_start_sending(&self, port: i32, data: &[u8]) -> Result<(), FaultKind> {
+        let mut world = self.0.borrow_mut();
+        let (port, now) = (world.wired(Signal::UartRx, port)?, world.now);
+        world.send_to_port(port, now, data);
+        Ok(())
+    }
+
     fn index(&self, kind: fn(u8) -> Signal, number: i32) -> Result<usize, FaultKind> {
         self.0.borrow().wired(kind, number).map(usize::from)
     }
@@ -45,7 +57,7 @@ fn span(first: i32, count: usize) -> Result<std::ops::Range<usize>, FaultKind> {
 #[puce_vm::module(name = "sim")]
 impl Controls {
     /// Holds a pin high or low from outside.
-    fn set_pin(&mut self, pin: i32, high: bool) -> Result<(), FaultKind> {
+    pub fn set_pin(&self, pin: i32, high: bool) -> Result<(), FaultKind> {
         let mut world = self.0.borrow_mut();
         let pin = world.wired(Signal::Pin, pin)?;
         world.change_pin(pin, |pin| pin.held = Some(high));
@@ -53,13 +65,13 @@ impl Controls {
     }
 
     /// Whether a pin is high, whatever drives it.
-    fn pin(&mut self, pin: i32) -> Result<bool, FaultKind> {
+    pub fn pin(&self, pin: i32) -> Result<bool, FaultKind> {
         self.look();
         Ok(self.0.borrow().pins[self.index(Signal::Pin, pin)?].level())
     }
 
     /// Sets what an ADC channel reads, from 0.0 to 1.0.
-    fn set_adc(&mut self, channel: i32, value: f32) -> Result<(), FaultKind> {
+    pub fn set_adc(&self, channel: i32, value: f32) -> Result<(), FaultKind> {
         let mut world = self.0.borrow_mut();
         let channel = world.wired(Signal::Adc, channel)?;
         if !(0.0..=1.0).contains(&value) {
@@ -73,14 +85,14 @@ impl Controls {
     }
 
     /// The duty cycle of a PWM channel.
-    fn pwm(&mut self, channel: i32) -> Result<f32, FaultKind> {
+    pub fn pwm(&self, channel: i32) -> Result<f32, FaultKind> {
         self.look();
         Ok(self.0.borrow().pwm[self.index(Signal::Pwm, channel)?].unwrap_or(0.0))
     }
 
     /// Sends bytes to the script's port, one after the other at its speed, and waits for the last.
     fn uart_send(
-        &mut self,
+        &self,
         wait: &mut Wait,
         port: &mut i32,
         data: &[u8],
@@ -101,21 +113,13 @@ impl Controls {
             return Poll::Ready(Ok(()));
         }
         // The bytes keep to their own times, even if another task has held this one up.
-        let uart = &mut world.uarts[usize::from(number)];
-        let (baud, parity) = uart.format.unwrap_or(DEFAULT_FORMAT);
-        let start = due.max(uart.incoming_until);
-        let arrival = |count| start.saturating_add(parity.wire_time(baud, count));
-        uart.incoming.extend((1..).map(arrival).zip(data.iter().copied()));
-        uart.incoming_until = arrival(data.len());
-        let value = Value::Serial { bytes: data.into(), baud, parity };
-        world.record_at(start, Signal::UartRx(number), value);
-        world.deliver_bytes();
+        let end = world.send_to_port(number, due, data);
         *port += BUSES as i32;
-        wait.retry_at(arrival(data.len()))
+        wait.retry_at(end)
     }
 
     /// Takes the bytes that the script's port has sent so far, as many as fit. Gives their number.
-    fn uart_received(&mut self, port: i32, into: &mut [u8]) -> Result<i32, FaultKind> {
+    pub fn uart_received(&self, port: i32, into: &mut [u8]) -> Result<i32, FaultKind> {
         let port = self.index(Signal::UartTx, port)?;
         self.look();
         let mut world = self.0.borrow_mut();
@@ -124,8 +128,8 @@ impl Controls {
     }
 
     /// Sets registers of an I2C device, from `first` on. The first call puts the device on the bus.
-    fn i2c_registers(
-        &mut self,
+    pub fn i2c_registers(
+        &self,
         bus: i32,
         address: i32,
         first: i32,
@@ -139,8 +143,8 @@ impl Controls {
     }
 
     /// Fills a buffer with the registers of an I2C device, from `first` on.
-    fn i2c_peek(
-        &mut self,
+    pub fn i2c_peek(
+        &self,
         bus: i32,
         address: i32,
         first: i32,
@@ -154,20 +158,20 @@ impl Controls {
     }
 
     /// Takes an I2C device off its bus.
-    fn i2c_remove(&mut self, bus: i32, address: i32) -> Result<(), FaultKind> {
+    pub fn i2c_remove(&self, bus: i32, address: i32) -> Result<(), FaultKind> {
         let place = self.place(bus, address)?;
         self.0.borrow_mut().i2c.remove(&place).map(drop).ok_or(FaultKind::NoAnswer)
     }
 
     /// Sets the next bytes that an SPI device sends back. After them it sends 0xFF.
-    fn spi_reply(&mut self, device: i32, data: &[u8]) -> Result<(), FaultKind> {
+    pub fn spi_reply(&self, device: i32, data: &[u8]) -> Result<(), FaultKind> {
         let device = self.index(Signal::Spi, device)?;
         self.0.borrow_mut().spi[device].replies = data.iter().copied().collect();
         Ok(())
     }
 
     /// Takes the bytes that an SPI device has been sent so far, as many as fit. Gives their number.
-    fn spi_received(&mut self, device: i32, into: &mut [u8]) -> Result<i32, FaultKind> {
+    pub fn spi_received(&self, device: i32, into: &mut [u8]) -> Result<i32, FaultKind> {
         let device = self.index(Signal::Spi, device)?;
         self.look();
         let mut world = self.0.borrow_mut();

@@ -1,10 +1,15 @@
 //! The script that plays the world outside the chip.
 
+use puce_base::run::Fault;
+use puce_vm::run::Wake;
 use puce_vm::{Firmware, LoadError, Status, Vm};
 use self_cell::{MutBorrow, self_cell};
 
-use crate::Simulator;
-use crate::clock::{SLICE_FUEL, SLICE_TIME, wake_time};
+use crate::chip::Chip;
+use crate::clock::{SLICE_FUEL, SLICE_TIME};
+use crate::controls::Controls;
+use crate::simulator::Simulator;
+use crate::world::Actor;
 
 /// The fuel that a scenario gets between two looks at whether it only polls.
 const PORTION: u32 = 50;
@@ -30,54 +35,54 @@ pub struct Scenario {
 }
 
 impl Scenario {
-    /// Loads an image with this many bytes of RAM, to run beside the script on `chip`.
-    pub fn new(image: Vec<u8>, ram: usize, chip: &Simulator) -> Result<Self, LoadError> {
+    /// Loads an image with this many bytes of RAM, to run beside the script whose chip has these controls.
+    pub fn new(image: Vec<u8>, ram: usize, controls: &Controls) -> Result<Self, LoadError> {
         let loaded = Loaded::try_new(MutBorrow::new((image, vec![0; ram / 4])), |owner| {
             let (image, ram) = owner.borrow_mut();
             Vm::load(image, ram, Simulator::FUNCTIONS)
         })?;
-        let host = Simulator::in_world(chip.world.clone());
+        let host = Simulator::with(controls);
         Ok(Self { loaded, host, status: Status::OutOfFuel, wake: 0 })
-    }
-
-    /// When it next has something to do.
-    pub(crate) fn wake(&self) -> u64 {
-        self.wake
-    }
-
-    /// Lets it see at once what the script has just done, unless it sleeps.
-    pub(crate) fn alert(&mut self) {
-        if let Status::OutOfFuel | Status::Waiting { .. } = self.status {
-            self.wake = 0;
-        }
-    }
-
-    /// Looks at its VM, and at how its last turn ended.
-    pub(crate) fn inspect<R>(&self, look: impl FnOnce(&Machine<'_>, Status) -> R) -> R {
-        self.loaded.with_dependent(|_, vm| look(vm, self.status))
-    }
-
-    /// Runs it while the clock stands still, until it waits, polls, or has used a slice of fuel.
-    pub(crate) fn take_turn(&mut self) {
-        let now = self.host.time();
-        let turn = (0..SLICE_FUEL / PORTION).find_map(|_| self.run_portion(now));
-        self.wake = turn.unwrap_or(now.saturating_add(SLICE_TIME));
     }
 
     /// Gives the time of the next turn, if this one is over.
     fn run_portion(&mut self, now: u64) -> Option<u64> {
         self.status = self.loaded.with_dependent_mut(|_, vm| vm.run(&mut self.host, PORTION));
-        let mut world = self.host.world.borrow_mut();
-        match wake_time(self.status) {
+        let mut world = self.host.core().world.borrow_mut();
+        match Wake::from(self.status).time(u64::MAX) {
             _ if matches!(self.status, Status::Faulted(_)) => {
                 world.limit = now;
                 Some(u64::MAX)
             }
             wake if wake > now => {
-                world.scenario_pace.rest(now);
+                world.scenario_readings.rest(now);
                 Some(wake)
             }
-            _ => world.scenario_pace.take_debt().map(|micros| now.saturating_add(micros)),
+            _ => world.scenario_readings.take_debt().map(|micros| now.saturating_add(micros)),
         }
+    }
+}
+
+impl Actor for Scenario {
+    fn wake(&self) -> u64 {
+        self.wake
+    }
+
+    fn alert(&mut self) {
+        if let Status::OutOfFuel | Status::Waiting { .. } = self.status {
+            self.wake = 0;
+        }
+    }
+
+    /// A turn lasts until it waits, polls, or has used a slice of fuel.
+    fn take_turn(&mut self) {
+        let now = self.host.core().world.borrow().now;
+        let turn = (0..SLICE_FUEL / PORTION).find_map(|_| self.run_portion(now));
+        self.wake = turn.unwrap_or(now.saturating_add(SLICE_TIME));
+    }
+
+    fn fault(&self) -> Option<Fault> {
+        let Status::Faulted(kind) = self.status else { return None };
+        Some(self.loaded.with_dependent(|_, vm| Fault::of(vm, kind)))
     }
 }

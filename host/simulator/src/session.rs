@@ -1,23 +1,28 @@
 //! The run loop: gives a script its slices, waits between them, and passes on what happens.
 
 use std::io::{self, Write};
+use std::ops::ControlFlow::{Break, Continue};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use puce_base::run::{Fault, Outcome, Request};
 use puce_base::{Error, Result, note};
 use puce_boards::Wiring;
-use puce_vm::{Firmware, StartError, Status, Vm};
+use puce_vm::run::{End, Goal, Wake};
+use puce_vm::{Status, Vm};
 
+use crate::chip::Chip;
 use crate::clock::{self, POLL_FUEL, SLICE_FUEL};
+use crate::controls::Controls;
+use crate::scenario::Scenario;
+use crate::simulator::Simulator;
 use crate::trace::{self, Trace};
 use crate::view::View;
-use crate::world::Output;
-use crate::{Scenario, Simulator, timeline};
-use crate::{plot, waveform};
+use crate::world::{Output, Shared};
+use crate::{plot, timeline, waveform};
 
 /// Runs a script for some fuel: [`Vm::run`], or a back end that stands in for it.
-pub type Engine<'a> = &'a mut dyn FnMut(&mut Vm<'_, Simulator>, &mut Simulator, u32) -> Status;
+pub type Engine<'a, C = Simulator> = &'a mut dyn FnMut(&mut Vm<'_, C>, &mut C, u32) -> Status;
 
 /// In real time, the longest wait between two looks at the flag that stops a run.
 const LONGEST_NAP: u64 = 50_000;
@@ -29,7 +34,7 @@ const END_OF_TIME: u64 = i64::MAX as u64;
 /// number of the scenario's events.
 const SCENARIO_STRIDE: u32 = 100;
 
-/// What a slice that ends in a wait counts for in [`Session::patience`], in units of fuel.
+/// What a slice that ends in a wait counts for in [`Session::effort_left`], in units of fuel.
 const WAKE_EFFORT: u64 = 100;
 
 /// Why [`Session::play`] came back.
@@ -41,38 +46,46 @@ pub enum Ending {
     Scenario(Fault),
     /// [`Session::interrupt`] was set.
     Interrupted,
-    /// [`Session::patience`] ran out, or the trace is full.
+    /// [`Session::effort_left`] ran out, or the trace is full.
     Exhausted,
 }
 
 /// A simulated chip, and those who watch it.
-pub struct Session<'a> {
+pub struct Session<'a, C = Simulator> {
     /// The chip. It keeps its state from one script to the next.
-    pub simulator: Simulator,
+    pub chip: C,
+    world: Shared,
     /// Stops the run once it is set.
     pub interrupt: Option<&'a AtomicBool>,
     /// Roughly the fuel after which to give up.
-    pub patience: u64,
+    pub effort_left: u64,
     /// Stands in for the interpreter, for the script but not for its scenario.
-    pub engine: Option<Engine<'a>>,
+    pub engine: Option<Engine<'a, C>>,
+    /// The time after which the run is interrupted. Unlike a limit, it loses nothing, so the run can
+    /// go on later.
+    pub(crate) pause_at: Option<u64>,
     /// A moment on both clocks, if virtual time is to keep pace with the wall clock.
     paced_from: Option<(Instant, u64)>,
-    pub(crate) view: Option<View>,
-    pub(crate) trace: Option<Trace>,
-}
-
-fn fault(vm: &Vm<'_, Simulator>, status: Status) -> Option<Fault> {
-    let Status::Faulted(kind) = status else { return None };
-    Some(Fault::new(kind, vm.fault_message(), vm.backtrace().collect()))
+    view: Option<View>,
+    trace: Option<Trace>,
 }
 
 impl Session<'_> {
-    /// A fresh chip with these devices, which nobody watches.
+    /// A fresh simulator with these devices, which nobody watches.
     pub fn new(wiring: &'static Wiring) -> Self {
+        Self::on(Simulator::with(&Controls::new(wiring)))
+    }
+}
+
+impl<C: Chip> Session<'_, C> {
+    /// A session on this chip, which nobody watches.
+    pub fn on(mut chip: C) -> Self {
         Self {
-            simulator: Simulator::new(wiring),
+            world: chip.core().world.clone(),
+            chip,
+            pause_at: None,
             interrupt: None,
-            patience: u64::MAX,
+            effort_left: u64::MAX,
             engine: None,
             paced_from: None,
             view: None,
@@ -80,9 +93,19 @@ impl Session<'_> {
         }
     }
 
+    /// The chip's pins and buses, from outside.
+    pub fn controls(&self) -> Controls {
+        Controls(self.world.clone())
+    }
+
+    /// The virtual time, in microseconds.
+    pub fn time(&self) -> u64 {
+        self.world.borrow().now
+    }
+
     /// From now on, keeps to the wall clock.
     pub fn pace_from_now(&mut self) {
-        self.paced_from = Some((Instant::now(), self.simulator.time()));
+        self.paced_from = Some((Instant::now(), self.time()));
     }
 
     /// From now on, records every wire.
@@ -92,12 +115,12 @@ impl Session<'_> {
 
     /// Each signal that is being shown, as one line for the whole run.
     pub fn summary(&self) -> String {
-        self.view.as_ref().map(|view| view.summary(self.simulator.time())).unwrap_or_default()
+        self.view.as_ref().map(|view| view.summary(self.time())).unwrap_or_default()
     }
 
     /// What has been [recorded](Self::record), as a VCD file.
     pub fn waveform(&self) -> io::Result<Vec<u8>> {
-        let (mut file, end) = (Vec::new(), self.simulator.time());
+        let (mut file, end) = (Vec::new(), self.time());
         self.trace
             .iter()
             .try_for_each(|it| waveform::write(it, end, !self.is_over(), &mut file))?;
@@ -106,14 +129,14 @@ impl Session<'_> {
 
     /// The same, as an SVG file.
     pub fn plot(&self, title: &str) -> io::Result<Vec<u8>> {
-        let (mut file, end) = (Vec::new(), self.simulator.time());
+        let (mut file, end) = (Vec::new(), self.time());
         self.trace.iter().try_for_each(|trace| plot::write(trace, end, title, &mut file))?;
         Ok(file)
     }
 
     /// Says that the recording is full, and when it filled.
     pub fn why_exhausted(&self) -> String {
-        let (time, most) = (clock::seconds(self.simulator.time()), trace::CAPACITY);
+        let (time, most) = (clock::seconds(self.time()), trace::CAPACITY);
         format!("the run stopped at {time}: a trace holds {most} events and bytes")
     }
 
@@ -127,88 +150,86 @@ impl Session<'_> {
     /// At any one time the scenario goes first, so the script sees the inputs for that time.
     pub fn play(
         &mut self,
-        script: &mut Vm<'_, Simulator>,
+        script: &mut Vm<'_, C>,
         scenario: Option<Scenario>,
         request: &Request,
         out: &mut dyn Write,
     ) -> Result<Ending> {
-        let micros = |limit: Duration| limit.as_micros().try_into().unwrap_or(u64::MAX);
-        let mut world = self.simulator.world.borrow_mut();
-        world.limit = request.limit.map_or(u64::MAX, micros).min(END_OF_TIME);
-        world.scenario = scenario.map(Box::new);
+        let mut world = self.world.borrow_mut();
+        world.limit = request.limit.map_or(u64::MAX, clock::micros).min(END_OF_TIME);
+        world.scenario = scenario.map(|scenario| Box::new(scenario) as _);
         drop(world);
         let ending = self.take_turns(script, request, out);
         // It holds the world too, so neither would ever be dropped.
-        let scenario = self.simulator.world.borrow_mut().scenario.take();
+        let scenario = self.world.borrow_mut().scenario.take();
         let ending = ending?;
-        self.simulator.end_line();
-        self.report(out)?;
-        Ok(scenario.and_then(|it| it.inspect(fault)).map_or(ending, Ending::Scenario))
+        self.flush(out)?;
+        Ok(scenario.and_then(|it| it.fault()).map_or(ending, Ending::Scenario))
+    }
+
+    /// Passes on all that has been printed, even of a line that has not ended.
+    pub(crate) fn flush(&mut self, out: &mut dyn Write) -> Result {
+        self.chip.core().end_line();
+        self.report(out)
     }
 
     /// Whether the run has reached its limit of time.
-    pub(crate) fn is_over(&self) -> bool {
-        self.simulator.world.borrow().is_over()
+    fn is_over(&self) -> bool {
+        self.world.borrow().is_over()
     }
 
     fn is_interrupted(&self) -> bool {
         self.interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed))
+            || self.pause_at.is_some_and(|time| self.time() > time)
     }
 
     fn take_turns(
         &mut self,
-        script: &mut Vm<'_, Simulator>,
+        script: &mut Vm<'_, C>,
         request: &Request,
         out: &mut dyn Write,
     ) -> Result<Ending> {
-        let mut call = request.call.as_ref();
-        let mut status = Status::OutOfFuel;
-        loop {
-            if let Some(ending) = self.wait(status, out)? {
+        let mut goal = match &request.call {
+            Some(call) => Goal::Call { hash: call.hash, arguments: &call.cells },
+            None => Goal::End,
+        };
+        let mut wake = Wake::Now;
+        let end = loop {
+            if let Some(ending) = self.wait(wake, out)? {
                 return Ok(ending);
             }
-            status = self.slice(script, request.fuel, out)?;
-            let ended = match request.call {
-                Some(_) => call.is_none(),
-                None => status == Status::Finished && !self.is_over(),
-            };
-            // A call that has returned is not undone by what its tasks did after it.
-            if let Some(cells) = script.result().filter(|_| ended) {
-                return Ok(Ending::Script(Outcome::Finished(cells.into())));
+            let status = self.slice(script, request.fuel, out)?;
+            match goal.after_slice(script, status, self.is_over()) {
+                Continue(next) => wake = next,
+                Break(end) => break end,
             }
-            if self.is_over() {
-                return Ok(Ending::Script(Outcome::TimeUp));
+        };
+        Ok(Ending::Script(match end {
+            End::Finished(cells) => Outcome::Finished(cells.into()),
+            End::TimeUp => Outcome::TimeUp,
+            End::Faulted(kind) => {
+                self.chip.stop();
+                Outcome::Faulted(Fault::of(script, kind))
             }
-            if let Some(fault) = fault(script, status) {
-                self.simulator.stop();
-                return Ok(Ending::Script(Outcome::Faulted(fault)));
-            }
-            if let Some(entry) = call {
-                match script.start(entry.hash, &entry.cells) {
-                    Ok(()) => (call, status) = (None, Status::OutOfFuel),
-                    Err(StartError::Busy) => {}
-                    Err(error) => return Err(Error::refused(error)),
-                }
-            }
-        }
+            End::NotStarted(error) => return Err(Error::refused(error)),
+        }))
     }
 
-    /// Lets time pass until a script with this status has something to do, or the run ends.
-    fn wait(&mut self, status: Status, out: &mut dyn Write) -> Result<Option<Ending>> {
-        let (shared, start) = (self.simulator.world.clone(), self.simulator.time());
-        let wake = || match status {
-            Status::Waiting { .. } if shared.borrow().input_changed => 0,
-            _ => clock::wake_time(status),
-        };
-        loop {
+    /// Lets time pass until the script has something to do, or the run ends.
+    pub(crate) fn wait(&mut self, wake: Wake, out: &mut dyn Write) -> Result<Option<Ending>> {
+        let (shared, start) = (self.world.clone(), self.time());
+        let due = || wake.time(if shared.borrow().input_changed { 0 } else { u64::MAX });
+        let pause = self.pause_at.unwrap_or(u64::MAX);
+        let ending = loop {
             let world = shared.borrow();
+            let until = due().min(pause);
             let until = match self.paced_from {
-                Some(_) => wake().min(world.now + LONGEST_NAP),
+                Some(_) => until.min(world.now + LONGEST_NAP),
                 // Nothing will ever happen. The clock stays, for the next script on this chip.
-                None if wake().min(world.next_outside()).min(world.limit) >= END_OF_TIME => {
+                None if until.min(world.next_outside()).min(world.limit) >= END_OF_TIME => {
                     return Ok(Some(Ending::Script(Outcome::TimeUp)));
                 }
-                None => wake(),
+                None => until,
             };
             drop(world);
             timeline::step(&shared, until);
@@ -216,71 +237,68 @@ impl Session<'_> {
             if self.is_interrupted() {
                 return Ok(Some(Ending::Interrupted));
             }
-            if self.patience == 0 || self.trace.as_ref().is_some_and(Trace::is_full) {
+            if self.effort_left == 0 || self.trace.as_ref().is_some_and(Trace::is_full) {
                 return Ok(Some(Ending::Exhausted));
             }
             if self.is_over() {
                 return Ok(Some(Ending::Script(Outcome::TimeUp)));
             }
-            if self.simulator.time() >= wake() {
-                break;
+            match self.time() {
+                now if now >= due() => break None,
+                now if now >= pause => break Some(Ending::Interrupted),
+                _ => {}
             }
-        }
+        };
         let world = &mut *shared.borrow_mut();
         world.input_changed = false;
         // A wait of no time is part of a polling loop, which must go on moving the clock.
         if world.now > start {
-            world.script_pace.rest(world.now);
+            world.script_readings.rest(world.now);
             world.polled.clear();
         }
-        Ok(None)
+        Ok(ending)
     }
 
     /// Gives the script one slice, and lets its computing take time if it uses all of it.
-    fn slice(
-        &mut self,
-        script: &mut Vm<'_, Simulator>,
-        fuel: u32,
-        out: &mut dyn Write,
-    ) -> Result<Status> {
-        let shared = self.simulator.world.clone();
-        let readings = || shared.borrow().script_pace.readings;
-        let (start, at_start) = (self.simulator.time(), readings());
+    fn slice(&mut self, script: &mut Vm<'_, C>, fuel: u32, out: &mut dyn Write) -> Result<Status> {
+        let shared = self.world.clone();
+        let readings = || shared.borrow().script_readings.count;
+        let (start, at_start) = (self.time(), readings());
         let mut status = self.spend(script, SLICE_FUEL - POLL_FUEL, fuel, out)?;
-        if status == Status::OutOfFuel {
+        if status == Status::OutOfFuel && !self.is_interrupted() {
             let near_end = readings();
             status = self.spend(script, POLL_FUEL, fuel, out)?;
             // The time must not land in the middle of a busy-wait.
             if status == Status::OutOfFuel && readings() == near_end {
-                let passed = self.simulator.time() - start;
+                let passed = self.time() - start;
                 timeline::compute(&shared, clock::computing_time(passed, near_end - at_start));
             }
         }
         let effort = if status == Status::OutOfFuel { SLICE_FUEL.into() } else { WAKE_EFFORT };
-        self.patience = self.patience.saturating_sub(effort);
+        self.effort_left = self.effort_left.saturating_sub(effort);
         Ok(status)
     }
 
     /// Runs the script for at most `total` fuel, in portions of at most `fuel`.
     fn spend(
         &mut self,
-        script: &mut Vm<'_, Simulator>,
+        script: &mut Vm<'_, C>,
         total: u32,
         fuel: u32,
         out: &mut dyn Write,
     ) -> Result<Status> {
-        let stride = match (self.paced_from, &self.simulator.world.borrow().scenario) {
-            (Some(_), _) => 1,
-            (None, Some(_)) => SCENARIO_STRIDE,
-            (None, None) => total,
+        let stride = match self.world.borrow().scenario {
+            _ if self.paced_from.is_some() || self.pause_at.is_some() => 1,
+            Some(_) => SCENARIO_STRIDE,
+            None => total,
         };
         let (mut left, mut status) = (total, Status::OutOfFuel);
         while left > 0 && status == Status::OutOfFuel {
             let portion = fuel.clamp(1, left.min(stride));
             left -= portion;
             status = match &mut self.engine {
-                Some(engine) => engine(script, &mut self.simulator, portion),
-                None => script.run(&mut self.simulator, portion),
+                Some(engine) => engine(script, &mut self.chip, portion),
+                None => script.run(&mut self.chip, portion),
             };
             self.report(out)?;
             if self.is_interrupted() {
@@ -292,7 +310,7 @@ impl Session<'_> {
 
     /// Passes on what has been printed and what has happened, in order, and never ahead of time.
     fn report(&mut self, out: &mut dyn Write) -> Result {
-        let world = &mut *self.simulator.world.borrow_mut();
+        let world = &mut *self.world.borrow_mut();
         if let Some((start, origin)) = self.paced_from {
             let due = Duration::from_micros(world.now - origin);
             std::thread::sleep(due.saturating_sub(start.elapsed()));

@@ -46,7 +46,7 @@ pub fn reading(shared: &Shared, input: Option<Signal>) {
     let mut world = shared.borrow_mut();
     input.into_iter().for_each(|input| world.note_polled(input));
     let now = world.now;
-    let micros = world.pace().reading(now);
+    let micros = world.readings().reading(now);
     // A scenario may be running inside a call of the script, so it pays after its turn.
     if micros > 0 && !world.in_scenario {
         drop(world);
@@ -61,7 +61,7 @@ fn pass(shared: &Shared, micros: u64, is_polling: bool) {
         step(shared, until);
         let world = &mut *shared.borrow_mut();
         if is_polling && world.polled_input_changed {
-            return world.script_pace.note_answer(world.now);
+            return world.script_readings.note_answer(world.now);
         }
         if world.now >= until || world.is_over() {
             return;
@@ -72,5 +72,5 @@ fn pass(shared: &Shared, micros: u64, is_polling: bool) {
 /// A busy-wait that follows other work starts with the finest steps.
 fn note_work(shared: &Shared) {
     let world = &mut *shared.borrow_mut();
-    world.script_pace.note_activity(world.now);
+    world.script_readings.note_activity(world.now);
 }

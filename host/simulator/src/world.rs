@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
+use puce_base::run::Fault;
 use puce_boards::{BUSES, CHANNELS, PINS, Wiring};
 use puce_hal::pin::{Captured, Mode, Pull};
 use puce_hal::queue::Queue;
@@ -11,9 +12,11 @@ use puce_hal::uart::Parity;
 use puce_vm::FaultKind;
 use rand_pcg::Pcg32;
 
-use crate::clock::Pace;
-use crate::scenario::Scenario;
+use crate::clock::ReadingCost;
 use crate::signal::{Event, Signal, Value};
+
+/// How bytes are sent to a port that the script has not opened yet.
+const DEFAULT_FORMAT: (u32, Parity) = (115_200, Parity::None);
 
 #[derive(Default)]
 pub struct PinState {
@@ -105,6 +108,21 @@ pub enum Output {
     Event(Event),
 }
 
+/// A scenario, as the world sees it: something that acts on the chip at times of its own.
+pub trait Actor {
+    /// When it next has something to do.
+    fn wake(&self) -> u64;
+
+    /// Lets it see at once what the script has just done, unless it sleeps.
+    fn alert(&mut self);
+
+    /// Lets it act while the clock stands still.
+    fn take_turn(&mut self);
+
+    /// The fault that has stopped it, if one has.
+    fn fault(&self) -> Option<Fault>;
+}
+
 /// Both the script's devices and the `sim` module hold the world.
 pub type Shared = Rc<RefCell<World>>;
 
@@ -115,10 +133,10 @@ pub struct World {
     /// The time at which the run ends. The clock stops there, and nothing more is recorded.
     pub limit: u64,
     /// Taken out during its turns.
-    pub scenario: Option<Box<Scenario>>,
+    pub scenario: Option<Box<dyn Actor>>,
     pub in_scenario: bool,
-    pub script_pace: Pace,
-    pub scenario_pace: Pace,
+    pub script_readings: ReadingCost,
+    pub scenario_readings: ReadingCost,
     pub pins: Vec<PinState>,
     pub adc: [Option<f32>; CHANNELS],
     pub pwm: [Option<f32>; CHANNELS],
@@ -146,8 +164,8 @@ impl World {
             limit: u64::MAX,
             scenario: None,
             in_scenario: false,
-            script_pace: Pace::default(),
-            scenario_pace: Pace::default(),
+            script_readings: ReadingCost::default(),
+            scenario_readings: ReadingCost::default(),
             pins: (0..PINS).map(|_| PinState::default()).collect(),
             adc: Default::default(),
             pwm: Default::default(),
@@ -168,9 +186,9 @@ impl World {
         self.now >= self.limit
     }
 
-    /// The pace of whichever script is running.
-    pub fn pace(&mut self) -> &mut Pace {
-        if self.in_scenario { &mut self.scenario_pace } else { &mut self.script_pace }
+    /// The readings of whichever script is running.
+    pub fn readings(&mut self) -> &mut ReadingCost {
+        if self.in_scenario { &mut self.scenario_readings } else { &mut self.script_readings }
     }
 
     /// When the scenario wakes or a byte arrives, whichever is first.
@@ -180,6 +198,21 @@ impl World {
             next = uart.incoming.front().map_or(next, |&(at, _)| at.min(next));
         }
         next
+    }
+
+    /// Sends bytes to a port at its speed, from `start` on or after those that are on their way.
+    /// Gives the time at which the last one arrives.
+    pub fn send_to_port(&mut self, port: u8, start: u64, data: &[u8]) -> u64 {
+        let uart = &mut self.uarts[usize::from(port)];
+        let (baud, parity) = uart.format.unwrap_or(DEFAULT_FORMAT);
+        let start = start.max(uart.incoming_until);
+        let arrival = |count| start.saturating_add(parity.wire_time(baud, count));
+        uart.incoming.extend((1..).map(arrival).zip(data.iter().copied()));
+        uart.incoming_until = arrival(data.len());
+        let value = Value::Serial { bytes: data.into(), baud, parity };
+        self.record_at(start, Signal::UartRx(port), value);
+        self.deliver_bytes();
+        arrival(data.len())
     }
 
     /// Puts the bytes that have arrived in their ports.
@@ -216,8 +249,8 @@ impl World {
     /// Gives the event's place in the log.
     pub fn record_at(&mut self, at: u64, signal: Signal, value: Value) -> usize {
         let now = self.now;
-        self.pace().note_activity(now);
-        self.scenario_pace.note_activity(now);
+        self.readings().note_activity(now);
+        self.scenario_readings.note_activity(now);
         self.scenario.iter_mut().for_each(|scenario| scenario.alert());
         let place = self.log.len();
         if at < self.limit && !self.is_over() {
@@ -228,7 +261,7 @@ impl World {
 
     pub fn print(&mut self, text: &str) {
         let now = self.now;
-        self.pace().note_activity(now);
+        self.readings().note_activity(now);
         match self.log.last_mut() {
             _ if now >= self.limit => {}
             Some(Output::Text(earlier)) => earlier.push_str(text),

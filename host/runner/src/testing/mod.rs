@@ -26,7 +26,7 @@ use transcript::Transcript;
 
 /// Without `--for`, a test that has used about this much fuel is taken to be endless. That is
 /// five million waits, or seconds of computing.
-const PATIENCE: u64 = 500_000_000;
+const MOST_EFFORT: u64 = 500_000_000;
 
 /// Without `--for`, the same under QEMU, on the script's clock.
 const EMULATED_LIMIT: Duration = Duration::from_secs(60);
@@ -182,7 +182,7 @@ impl Suite {
         let mut engine = native.map(Assembled::engine);
         let mut session = Session::new(self.target.wiring());
         session.engine = engine.as_mut().map(|engine| engine as puce_simulator::Engine<'_>);
-        session.patience = if limit.is_some() { u64::MAX } else { PATIENCE };
+        session.effort_left = if limit.is_some() { u64::MAX } else { MOST_EFFORT };
         let mut play = |call| {
             let request = Request { call, limit, ..Default::default() };
             let ending = session.play(&mut vm, None, &request, &mut printed)?;
