@@ -4,7 +4,9 @@ use std::io::Read;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::{Folder, QEMU_BOARDS, Ran};
+use puce_boards::Board;
+
+use crate::{Folder, Ran};
 
 #[test]
 fn the_clock_outlasts_many_turns_of_its_timer() {
@@ -13,7 +15,7 @@ fn the_clock_outlasts_many_turns_of_its_timer() {
         "var beats = 0\nevery 7min { beats += 1; if beats == 20 { break } }\n\
          sleep(24h)\nprint(now() / 1ms)",
     );
-    for board in QEMU_BOARDS {
+    for Board { name: board, .. } in Board::stock_emulated() {
         let out = folder.puce(&format!("run a.puce --qemu {board}")).succeeds();
         assert_eq!(out, format!("{}\n", (19 * 7 + 24 * 60) * 60_000), "{board}");
     }
@@ -23,9 +25,8 @@ fn the_clock_outlasts_many_turns_of_its_timer() {
 fn a_limit_of_time_stops_sleepers_and_spinners() {
     let folder = Folder::with_script("every 1s { print(now() / 1s) }");
     folder.write("spin.puce", "print(\"on\")\nloop {}");
-    for place in
-        QEMU_BOARDS.map(|board| format!("--qemu {board}")).into_iter().chain(["-O0".into()])
-    {
+    let emulated = Board::stock_emulated().map(|board| format!("--qemu {}", board.name));
+    for place in emulated.chain(["-O0".into()]) {
         assert_eq!(folder.puce(&format!("run a.puce --for 3s {place}")).succeeds(), "0\n1\n2\n");
         assert_eq!(folder.puce(&format!("run spin.puce --for 5ms {place}")).succeeds(), "on\n");
     }
@@ -37,7 +38,7 @@ fn the_count_is_of_the_call_alone_and_repeats() {
         "fn work(n: int) -> int { var x = 1; for i in 0..n { x = (x * 5 + i) & 0xFFF }; x }\n\
          print(work(50_000))\npub fn run(n: int) -> int { sleep(10s); work(n) }",
     );
-    for board in QEMU_BOARDS {
+    for Board { name: board, .. } in Board::stock_emulated() {
         let count = |n: u32| -> f64 {
             let ran = folder.puce(&format!("run a.puce --qemu {board} --count --call run {n}"));
             ran.err

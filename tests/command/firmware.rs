@@ -5,7 +5,7 @@ use std::process::Command;
 use puce_boards::Board;
 use puce_firmware::stock;
 
-use crate::{QEMU_BOARDS, Ran};
+use crate::Ran;
 
 /// Links `firmware/footprint`, whose panic handler calls a function that does not exist.
 fn link_alone(board: &str, options: &[&str]) -> Ran {
@@ -19,8 +19,8 @@ fn link_alone(board: &str, options: &[&str]) -> Ran {
 
 #[test]
 fn the_vm_brings_no_panic_into_a_firmware() {
-    for board in QEMU_BOARDS {
-        link_alone(board, &["--release"]).says(0, &[]);
+    for board in Board::stock_emulated() {
+        link_alone(board.name, &["--release"]).says(0, &[]);
     }
     link_alone("mps2-an386", &["--profile=size", "--features=small"]).says(0, &[]);
     link_alone("mps2-an386", &["--release", "--features=canary"])

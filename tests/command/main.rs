@@ -1,5 +1,6 @@
 //! The `puce` command, as its users call it.
 
+mod descriptions;
 mod emulation;
 mod files;
 mod firmware;
@@ -9,5 +10,3 @@ mod running;
 mod tutorial;
 
 use puce_support::command::{Folder, Ran};
-
-const QEMU_BOARDS: [&str; 3] = ["mps2-an386", "microbit", "riscv32-virt"];

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod boards;
+mod descriptions;
 mod embedding;
 mod examples;
 mod lent_buffers;

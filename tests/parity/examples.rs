@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use itertools::iproduct;
+use puce_boards::Board;
 
 fn examples() -> impl Iterator<Item = PathBuf> {
     let entries = std::fs::read_dir("examples").unwrap().map(|entry| entry.unwrap().path());
@@ -44,7 +45,7 @@ fn at_every_level_and_as_machine_code() {
 #[test]
 fn on_every_qemu_board() {
     let mut compared = 0;
-    for (example, board) in iproduct!(examples(), ["mps2-an386", "microbit", "riscv32-virt"]) {
+    for (example, board) in iproduct!(examples(), Board::stock_emulated().map(|it| it.name)) {
         let expected = run(&example, &["--board", board]);
         for options in [&[][..], &["-O0", "--fuel=7"], &["-Os", "--fuel=1"]] {
             let emulated = run(&example, &[&["--qemu", board], options].concat());

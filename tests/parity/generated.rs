@@ -41,8 +41,7 @@ fn as_native_code() {
 
 #[test]
 fn under_qemu() {
-    for (board, first) in [("mps2-an386", 2000), ("microbit", 3000), ("riscv32-virt", 4000)] {
-        let board = Board::named(board).unwrap();
+    for (board, first) in Board::stock_emulated().zip((2000..).step_by(1000)) {
         let (firmware, machine) = (stock::firmware(board).unwrap(), board.emulated().unwrap());
         for (name, case, image) in cases(first..first + 20, Setting::Anywhere) {
             let (request, mut out) = (Request::default(), Vec::new());
