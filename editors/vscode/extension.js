@@ -15,7 +15,7 @@ exports.activate = () => {
         { language, scheme: "file" },
         { language, scheme: "untitled" },
       ]),
-      synchronize: { fileEvents: workspace.createFileSystemWatcher("**/{*.puce,puce.toml}") },
+      synchronize: { fileEvents: workspace.createFileSystemWatcher("**/*.{puce,toml}") },
     },
   );
   return client.start();

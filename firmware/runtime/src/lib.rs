@@ -10,7 +10,6 @@ mod log;
 pub mod report;
 pub mod resident;
 mod ring;
-#[cfg(any(feature = "microbit", feature = "mps2-an386", feature = "riscv32-virt"))]
 pub mod timers;
 
 pub use clock::{Clock, Timer};

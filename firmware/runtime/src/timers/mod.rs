@@ -1,20 +1,22 @@
 //! The timers of the boards that QEMU emulates.
 //!
-//! Each is behind a feature named after its board. Turning that feature on states that the
-//! firmware runs on that board, and leaves the timer's registers to this module.
+//! Each is behind a feature named after it. Turning that feature on states that the chip has that
+//! timer, and leaves its registers to this module.
 
-#[cfg(feature = "riscv32-virt")]
+#![cfg(any(feature = "clint-timer", feature = "cmsdk-timer", feature = "nrf51-timer"))]
+
+#[cfg(feature = "clint-timer")]
 mod clint;
-#[cfg(feature = "mps2-an386")]
+#[cfg(feature = "cmsdk-timer")]
 mod cmsdk;
-#[cfg(feature = "microbit")]
+#[cfg(feature = "nrf51-timer")]
 mod nrf51;
 
-#[cfg(feature = "riscv32-virt")]
+#[cfg(feature = "clint-timer")]
 pub use clint::ClintTimer;
-#[cfg(feature = "mps2-an386")]
+#[cfg(feature = "cmsdk-timer")]
 pub use cmsdk::CmsdkTimer;
-#[cfg(feature = "microbit")]
+#[cfg(feature = "nrf51-timer")]
 pub use nrf51::Nrf51Timer;
 
 /// The address of one of a timer's registers.
@@ -23,7 +25,7 @@ struct Register(usize);
 
 impl Register {
     fn read(self) -> u32 {
-        // SAFETY: the board's feature promises that this is a timer's register.
+        // SAFETY: the timer's feature promises that this is a timer's register.
         unsafe { (self.0 as *const u32).read_volatile() }
     }
 
