@@ -1,6 +1,7 @@
 //! No slice outlasts its fuel by more than the VM states, whatever the script does.
 
 use itertools::iproduct;
+use puce_compiler::select::disassemble;
 use puce_compiler::{Level, Options, compile, no_imports};
 use puce_support::sketch::Sketch;
 use puce_trials::{Board, MAX_CELLS, Trial};
@@ -198,6 +199,8 @@ fn a_firmware_can_refuse_an_image_over_its_limit() {
     assert_eq!(load(&short, OVERRUN), Ok(()));
     assert_eq!(load(&long, OVERRUN), Err(LoadError::Overrun(25_575)));
     assert_eq!(load(&long, 25_575), Ok(()));
+    let listing = disassemble(&Image::parse(&long).unwrap(), None).to_string();
+    assert!(listing.contains("a slice can outlast its fuel by 25575 instructions"), "{listing}");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use super::DebugMap;
 use crate::ir::view::{number, snake};
 use crate::source::Sources;
 use puce_vm::Image;
+use puce_vm::fuel::OVERRUN;
 use puce_vm::image::{ExportRow, FunctionRow, HandlerRow, ImportRow, TaskRow};
 use puce_vm::isa::{Instruction, Operand, Service, Source, Step};
 use serde::Serialize;
@@ -16,6 +17,8 @@ pub struct Listing {
     constant_bytes: usize,
     global_bytes: usize,
     tasks: usize,
+    /// The most processor instructions by which a slice outlasts its fuel.
+    overrun: u32,
     /// The signature hash of each import.
     imports: Vec<u32>,
     /// The signature hash and the function of each entry point.
@@ -79,6 +82,7 @@ pub fn disassemble(image: &Image<'_>, source: Option<(&DebugMap, &Sources)>) -> 
             .iter()
             .map(|row| ImportRow::read(row).hash)
             .collect(),
+        overrun: body.overrun(),
         exports: exports.map(|row| (row.hash, row.function)).collect(),
         handlers: handlers.map(|row| [row.start, row.end, row.target]).collect(),
         functions: functions.collect(),
@@ -164,6 +168,9 @@ impl fmt::Display for Listing {
         let Self { image_bytes, constant_bytes, global_bytes, tasks, .. } = self;
         writeln!(f, "image: {image_bytes} bytes, constants: {constant_bytes} bytes")?;
         writeln!(f, "globals: {global_bytes} bytes, tasks: {tasks}")?;
+        if self.overrun > OVERRUN {
+            writeln!(f, "a slice can outlast its fuel by {} instructions", self.overrun)?;
+        }
         for (index, hash) in self.imports.iter().enumerate() {
             writeln!(f, "import{index}: {hash:#010x}")?;
         }
