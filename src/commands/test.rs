@@ -23,8 +23,8 @@ pub struct Args {
     /// Run only the tests whose names contain this
     #[arg(index = 2)]
     filter: Option<String>,
-    /// Run on this board's firmware under QEMU, ignoring tests that use `sim` [default: the board in
-    /// puce.toml]
+    /// Run on this board's firmware under QEMU, ignoring tests that use `sim`: a name from `puce
+    /// boards`, or the path of a board.toml [default: the board in puce.toml]
     #[arg(long, value_name = "BOARD", value_parser = puce_script::board_parser())]
     qemu: Option<Option<&'static Board>>,
     /// Run as x86-64 machine code, which `cc` assembles

@@ -28,7 +28,7 @@ pub fn create(folder: &Path, board: &Board, with_firmware: bool) -> Result {
     }
     files::create_folder(folder)?;
     let mut script = template!("main.puce").to_owned();
-    let mut choices = fill(template!("puce.toml"), &[("board", &choice(board, folder)?)]);
+    let mut choices = fill(template!("puce.toml.in"), &[("board", &choice(board, folder)?)]);
     if with_firmware {
         firmware::create(&folder.join("firmware"), board)?;
         script.insert_str(0, template!("firmware/call.puce.in"));
