@@ -93,7 +93,7 @@ fn generate(program: typed::Program, options: &Options) -> Result<Output, Box<Di
     let lowered = lower::lower(&program);
     let largest = largest_variable(&program, &lowered).cloned();
     let start = program[program.main].span;
-    let entry = |entry: &typed::Entry| EntryPoint {
+    let entry = |entry: &typed::Export| EntryPoint {
         name: entry.name.clone(),
         canonical: entry.canonical.clone(),
         hash: puce_vm::signature_hash(&entry.canonical),

@@ -9,7 +9,9 @@ use crate::excerpt::Excerpt;
 use crate::lower;
 use crate::select::{self, Executable, Level};
 use crate::syntax::with_deep_stack;
-use crate::typed::{Builtin, Callee, Entry, Expr, ExprKind, FunctionId, GlobalId, Import, Program};
+use crate::typed::{
+    Builtin, Callee, Export, Expr, ExprKind, FunctionId, GlobalId, Import, Program,
+};
 
 /// A program that was checked with [`Options::tests`](crate::Options::tests).
 pub struct Suite {
@@ -59,7 +61,7 @@ impl Suite {
     }
 
     /// The tests, in the order written.
-    pub fn tests(&self) -> &[Entry] {
+    pub fn tests(&self) -> &[Export] {
         &self.program.entries
     }
 
@@ -78,7 +80,7 @@ impl Suite {
             let mut excerpt = Excerpt::new(&self.program);
             for test in tests.iter().map(|&position| &self.tests()[position]) {
                 let function = excerpt.function(test.function);
-                excerpt.program.entries.push(Entry { function, ..test.clone() });
+                excerpt.program.entries.push(Export { function, ..test.clone() });
             }
             let take = |excerpt: &mut Excerpt<'_>, position: usize| {
                 (position, excerpt.expr(&self.initialisers[position]))

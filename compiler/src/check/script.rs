@@ -14,7 +14,7 @@ use crate::diagnostic::Diagnostic;
 use crate::index::Kind;
 use crate::source::{FileId, Span};
 use crate::syntax::tree::{Item, StmtKind};
-use crate::typed::{Entry, Expr, ImportId, Type};
+use crate::typed::{Export, Expr, ImportId, Type};
 use crate::{Loader, Options, interface};
 
 /// Leads the other contexts through a file and all that it imports.
@@ -152,7 +152,7 @@ impl<'a> ScriptChecker<'a> {
             {
                 None => {
                     let canonical = interface::canonical(&name, signature);
-                    let entry = Entry { name, canonical, function, is_test: false };
+                    let entry = Export { name, canonical, function, is_test: false };
                     self.db.program.entries.push(entry);
                 }
                 Some(ty) if may_be_module || *ty == Type::Unknown => {}
@@ -186,7 +186,7 @@ impl<'a> ScriptChecker<'a> {
             let function = check_test(&mut self.db, module, test);
             if is_main && self.db.options.tests {
                 let canonical = format!("test#{}()", titles.len());
-                self.db.program.entries.push(Entry {
+                self.db.program.entries.push(Export {
                     name: test.name.clone(),
                     canonical,
                     function,

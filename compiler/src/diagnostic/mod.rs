@@ -20,6 +20,15 @@ pub enum Severity {
     Warning,
 }
 
+/// What a diagnostic is about, where the compiler goes on to amend or replace it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Topic {
+    /// A value is not what its context expects.
+    Mismatch,
+    /// A value is computed and then dropped.
+    UnusedValue,
+}
+
 /// Another place that a diagnostic involves.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Related {
@@ -44,13 +53,22 @@ pub struct Diagnostic {
     pub related: Vec<Related>,
     /// What to do about it.
     pub hint: Option<String>,
+    pub(crate) topic: Option<Topic>,
 }
 
 impl Diagnostic {
     /// An error that marks `span`.
     pub fn error(title: impl Into<String>, span: Span) -> Diagnostic {
         let (severity, title) = (Severity::Error, title.into());
-        Diagnostic { severity, title, span, label: None, related: Vec::new(), hint: None }
+        Diagnostic {
+            severity,
+            title,
+            span,
+            label: None,
+            related: Vec::new(),
+            hint: None,
+            topic: None,
+        }
     }
 
     /// A warning that marks `span`.
@@ -83,6 +101,16 @@ impl Diagnostic {
     #[must_use]
     pub fn hint_if(self, hint: Option<impl Into<String>>) -> Diagnostic {
         Diagnostic { hint: hint.map(Into::into), ..self }
+    }
+
+    /// Says what it is about.
+    #[must_use]
+    pub(crate) fn about(self, topic: Topic) -> Diagnostic {
+        Diagnostic { topic: Some(topic), ..self }
+    }
+
+    pub(crate) fn is_about(&self, topic: Topic) -> bool {
+        self.topic == Some(topic)
     }
 
     /// Adds it to a list, unless that is full. A list that gets an error always holds one.

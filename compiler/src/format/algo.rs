@@ -2,7 +2,7 @@
 //! written.
 
 use super::layout::spacing;
-use super::writer::{Gap, Place, Writer};
+use super::writer::{Gap, Placement, Writer};
 use crate::syntax::algo_keyword;
 use crate::syntax::token::{Kind, Token};
 
@@ -27,9 +27,9 @@ pub(super) fn write(tokens: &[Token], writer: &mut Writer) {
                     }
                     _ => spacing(before, token),
                 };
-                Place { gap, level: level + 1, closes }
+                Placement { gap, level: level + 1, closes }
             }
-            _ => Place { gap: Gap::Line, level, closes },
+            _ => Placement { gap: Gap::Line, level, closes },
         };
         writer.token(text, token.span, place);
         if matches!(text, "Début" | "alors" | "Sinon") {

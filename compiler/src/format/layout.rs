@@ -3,7 +3,7 @@
 //! Brackets are either on one line, or open: then the first entry and the closing bracket start
 //! lines, and a list ends with a comma. They are open if the author broke a line inside.
 
-use super::writer::{Gap, Place, Writer};
+use super::writer::{Gap, Placement, Writer};
 use crate::source::Span;
 use crate::syntax::token::{Kind, Role, Token};
 use crate::syntax::tree::BinaryOp;
@@ -168,7 +168,7 @@ impl Layout<'_, '_> {
         self.writer.separator(separator, self.separator);
     }
 
-    fn place_closer(&self, token: Token, is_first: bool) -> Place {
+    fn place_closer(&self, token: Token, is_first: bool) -> Placement {
         let gap = if is_first && !self.writer.has_comment_before(token.span) {
             Gap::None
         } else if self.group.is_open {
@@ -178,12 +178,12 @@ impl Layout<'_, '_> {
         } else {
             Gap::None
         };
-        Place { gap, level: self.group.level - 1, closes: true }
+        Placement { gap, level: self.group.level - 1, closes: true }
     }
 
-    fn place(&self, token: Token, is_first: bool, starts_entry: bool) -> Place {
+    fn place(&self, token: Token, is_first: bool, starts_entry: bool) -> Placement {
         let Group { content, is_open, level, header_level } = self.group;
-        let place = |gap, level| Place { gap, level, closes: false };
+        let place = |gap, level| Placement { gap, level, closes: false };
         let Some(previous) = self.previous else { return place(Gap::Line, 0) };
         let starts_line = match content {
             _ if is_first => is_open,

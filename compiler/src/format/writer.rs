@@ -12,7 +12,7 @@ pub(super) enum Gap {
 
 /// Where a token goes.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct Placement {
     pub gap: Gap,
     /// Its indentation if it starts a line.
     pub level: usize,
@@ -65,7 +65,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes `text` for the token at `span`, after the comments that precede it.
-    pub fn token(&mut self, text: &str, span: Span, place: Place) {
+    pub fn token(&mut self, text: &str, span: Span, place: Placement) {
         let mut gap = place.gap;
         let mut has_own_line = false;
         while self.has_comment_before(span) {

@@ -38,7 +38,7 @@ pub struct Program {
     /// If it has a result type, it may still reach its end, and then gives no result.
     pub main: FunctionId,
     /// What may be called from outside once `main` has ended or waits.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<Export>,
     /// The library functions that lowering may call, by full name: `text.trim_end`.
     pub library: BTreeMap<String, FunctionId>,
 }
@@ -106,7 +106,7 @@ pub struct Import {
 
 /// A `pub fn` of the main file, or in test mode a `test` block.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct Export {
     /// The function's name, or the test's title.
     pub name: String,
     /// The text whose hash names it in the image: `run(int)->int`, or `test#3()`.

@@ -9,7 +9,7 @@ use crate::check::names::Table;
 use crate::check::nodes::{node, repeat, unknown};
 use crate::check::values::{Operand, Want, common_type, storable};
 use crate::check::wording::{MAX_LISTED, counted, listed};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Topic};
 use crate::index::{DefinitionId, Offer};
 use crate::source::Span;
 use crate::syntax::tree::{self, Name};
@@ -81,7 +81,9 @@ impl<'a> BodyChecker<'_, 'a> {
                     let hint = (count < *room as usize).then(|| {
                         format!("`[x; {room}]` repeats a value, and a `list` may be partly full")
                     });
-                    self.report(Diagnostic::error(title, span).hint_if(hint));
+                    self.report(
+                        Diagnostic::error(title, span).about(Topic::Mismatch).hint_if(hint),
+                    );
                     return None;
                 }
                 ty.clone()

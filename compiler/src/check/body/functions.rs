@@ -2,12 +2,12 @@
 
 use super::checker::BodyChecker;
 use super::frame::{LocalKind, Role};
-use super::sequence::UNUSED_VALUE;
 use super::statements::closing_brace;
 use crate::check::database::{Database, WaitingBody};
 use crate::check::names::{ModuleId, Scopes};
 use crate::check::report::{Mark, Reporter};
 use crate::check::values::Want;
+use crate::diagnostic::Topic;
 use crate::index::Kind;
 use crate::syntax::tree;
 use crate::typed::{FunctionId, Parameter, Type};
@@ -60,7 +60,7 @@ fn explain_result(
     let last = block.statements.last().map(|statement| statement.span);
     for error in reporter.since(since) {
         if let (None, true) =
-            (&function.result, Some(error.span) == last && error.title == UNUSED_VALUE)
+            (&function.result, Some(error.span) == last && error.is_about(Topic::UnusedValue))
         {
             error.hint = Some(format!(
                 "to return it, give `{}` a result type, such as `-> int`",

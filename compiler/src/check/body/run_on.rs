@@ -1,10 +1,9 @@
 //! Statements that read as if the next one went on with them, as `raw()` does above `- offset()`.
 
 use super::checker::BodyChecker;
-use super::sequence::UNUSED_VALUE;
 use crate::check::nodes::unknown;
 use crate::check::report::Mark;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Topic};
 use crate::syntax::token::{Kind, Token};
 use crate::syntax::tree::{self, StmtKind};
 use crate::typed::{Expr, ExprKind, Type};
@@ -47,7 +46,8 @@ impl BodyChecker<'_, '_> {
             StmtKind::Return(Some(_)) => true,
             _ => false,
         };
-        let is_explained = |error: &Diagnostic| !error.is_error() || error.title == UNUSED_VALUE;
+        let is_explained =
+            |error: &Diagnostic| !error.is_error() || error.is_about(Topic::UnusedValue);
         let said = self.db.reporter.since(since);
         // A mistake that was excused leaves an unknown value too, of which nothing is said.
         let is_doubtful = said.is_empty() && checked.ty == Type::Unknown;

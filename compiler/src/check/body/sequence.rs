@@ -6,8 +6,6 @@ use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::typed::{Expr, ExprKind, Type};
 
-pub(super) const UNUSED_VALUE: &str = "this value is not used";
-
 /// The statements of a block so far, up to the first that control never gets past.
 #[derive(Default)]
 pub struct Sequence {

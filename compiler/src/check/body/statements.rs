@@ -2,12 +2,12 @@
 
 use super::checker::BodyChecker;
 use super::frame::Role;
-use super::sequence::{Sequence, UNUSED_VALUE};
+use super::sequence::Sequence;
 use crate::check::constants::default_value;
 use crate::check::names::{Meaning, written};
 use crate::check::nodes::{node, nothing, unknown};
 use crate::check::values::{Operand, Want, promote};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Topic};
 use crate::index::Kind;
 use crate::source::Span;
 use crate::syntax::tree::{self, BinaryOp, ExprKind as Syntax, StmtKind, UnaryOp, VariableKind};
@@ -69,7 +69,8 @@ impl<'a> BodyChecker<'_, 'a> {
                     let error = Diagnostic::error(
                         format!("expected `{wanted}`, but this block can end without a value"),
                         closing_brace(block),
-                    );
+                    )
+                    .about(Topic::Mismatch);
                     this.report(error.hint("end it with the value, or with `return`"));
                 }
                 ty = Some(Type::Unknown);
@@ -152,7 +153,8 @@ impl<'a> BodyChecker<'_, 'a> {
             }
             _ => hint.to_owned(),
         };
-        self.refuse(Diagnostic::error(UNUSED_VALUE, expr.span).hint(hint))
+        let error = Diagnostic::error("this value is not used", expr.span);
+        self.refuse(error.about(Topic::UnusedValue).hint(hint))
     }
 
     /// A value that gives a variable its type.

@@ -5,7 +5,7 @@ use std::mem;
 use super::excuses::{Excuses, Namespace};
 use super::files::Files;
 use crate::check::nodes::unknown;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Topic};
 use crate::source::{FileId, Span};
 use crate::syntax::Parsed;
 use crate::syntax::tree::{self, Name};
@@ -99,7 +99,7 @@ impl<'a> Reporter<'a> {
     /// Adds `cause` to the mismatch at `span`, if one was reported `since`.
     pub fn explain(&mut self, since: Mark, span: Span, cause: Span, label: &str) {
         let is_it = |error: &Diagnostic| {
-            error.span == span && error.title.starts_with("expected ") && error.related.is_empty()
+            error.span == span && error.is_about(Topic::Mismatch) && error.related.is_empty()
         };
         if let Some(error) = self.since(since).last_mut().filter(|error| is_it(error)) {
             *error = error.clone().related(cause, label);

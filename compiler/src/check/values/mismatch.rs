@@ -4,7 +4,7 @@ use super::fold;
 use super::operand::Operand;
 use crate::check::report::Files;
 use crate::check::wording::type_name;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Topic};
 use crate::source::Span;
 use crate::syntax::tree::BinaryOp;
 use crate::syntax::{Advice, Dialect};
@@ -112,7 +112,7 @@ pub fn mismatch(found: &Expr, wanted: &Type, is_quotient: bool, files: &Files<'_
         format!("`{}`", type_name(&found.ty, dialect))
     };
     let title = format!("expected `{}`, found {found_name}", type_name(wanted, dialect));
-    Diagnostic::error(title, found.span).hint_if(hint)
+    Diagnostic::error(title, found.span).about(Topic::Mismatch).hint_if(hint)
 }
 
 /// The error for an operator that does not apply to its operands, of which one may be a quotient.
