@@ -3,6 +3,7 @@
 use logos::Logos;
 
 use super::tree::BinaryOp;
+use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
 /// One word or sign. Comments and white space are not tokens.
@@ -14,12 +15,26 @@ pub struct Token {
     pub span: Span,
     /// Whether a line end comes between it and the token before.
     pub starts_line: bool,
-    /// The white space that its line starts with; it only guides recovery from errors.
+    /// The white space that its line starts with; it only guides errors and recovery from them.
     pub indent: u16,
     /// What the parser took it for.
     pub role: Role,
     /// Whether the parser found a statement, a field or a `match` arm to start here.
     pub starts_entry: bool,
+}
+
+impl Token {
+    /// The error for this sign, where it reads as if it went on with the `statement` before it.
+    pub(crate) fn starts_anew(self, statement: Span) -> Diagnostic {
+        let sign = self.kind.symbol();
+        let join = match self.starts_line {
+            true => format!("put the `{sign}` at the end of the line before"),
+            false => "put what comes before it in parentheses".to_owned(),
+        };
+        Diagnostic::error(format!("this `{sign}` starts a new statement"), self.span)
+            .related(statement, "so this value does not reach it")
+            .hint(format!("to go on, {join}; to start anew, put `;` between them"))
+    }
 }
 
 /// Tells apart the uses of a sign that has several.

@@ -142,3 +142,15 @@ fn a_shifted_constant_has_its_exact_value() {
         fits
     });
 }
+
+#[test]
+fn a_flipped_mask_has_the_value_of_its_bits() {
+    for (mask, count) in [(1_u32, 31), (3, 30), (0xF, 28), (0xFF, 24), (0x8001, 16)] {
+        let (source, bits) = (format!("~({mask} << {count})"), !(mask << count));
+        let right = format!("{bits} {} {} {}", bits >> 4, bits / 3, as_float(bits.into()));
+        for value in [&source, "NAMED"] {
+            let uses = "print(#, # >> 4, # / 3, # as float)".replace('#', value);
+            assert_eq!(run(&format!("const NAMED = {source}\n{uses}")).as_ref(), Ok(&right));
+        }
+    }
+}

@@ -59,6 +59,8 @@ impl<'a> BodyChecker<'_, 'a> {
                 return Entity::Value(value.at(span));
             }
             (Meaning::Local(frame, local), _) if frame == self.frame.number() => {
+                // Only the variable of a `for` has a loss: that of the items.
+                self.db.fractions.pass_loss([declared], span);
                 return node(ExprKind::Local(local), self.frame[local].ty.clone(), span).into();
             }
             (Meaning::Local(..) | Meaning::Global(_) | Meaning::Ahead, Role::Constant) => {

@@ -13,6 +13,8 @@ impl<'a> BodyChecker<'_, 'a> {
     /// Gives the branches of `whole` one type.
     fn join(&mut self, branches: Vec<Operand>, want: Want<'_>, whole: Span) -> (Vec<Expr>, Type) {
         self.db.fractions.pass_loss(branches.iter().map(Operand::span), whole);
+        self.choices.note_branches(&branches, whole);
+        let is_mask = self.choices.is_mask(whole);
         let gives_value = |branch: &&Operand| branch.ty() != Some(&Type::Never);
         let first = branches.iter().find(gives_value).map(Operand::span);
         let ty = match want {
@@ -29,7 +31,7 @@ impl<'a> BodyChecker<'_, 'a> {
             let value = if ty == Type::Unit {
                 self.deliver(branch, Want::Any)
             } else {
-                self.coerce(branch, &ty)
+                self.coerce(if is_mask { branch.into_mask(&ty) } else { branch }, &ty)
             };
             if let Some(first) =
                 first.filter(|first| *first != span && !matches!(want, Want::Exactly(_)))
@@ -108,7 +110,7 @@ impl<'a> BodyChecker<'_, 'a> {
             patterns.push(
                 arm.patterns
                     .iter()
-                    .filter_map(|pattern| self.pattern(pattern, &subject.ty, &mut coverage))
+                    .filter_map(|pattern| self.pattern(pattern, &subject, &mut coverage))
                     .collect::<Vec<_>>(),
             );
             bodies.push(match want {

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::choices::Choices;
 use super::frame::{Frame, LocalKind, Role};
 use crate::check::database::Database;
 use crate::check::names::{ModuleId, Scopes, Table, written};
@@ -22,6 +23,7 @@ pub struct BodyChecker<'b, 'a> {
     pub(super) loops: Vec<bool>,
     /// The condition of the `assert` whose sides a test would show, so that it is not folded.
     pub(super) shown_comparison: Option<Span>,
+    pub(super) choices: Choices,
     /// Unknown names that were evidently meant to be declared, and have been reported.
     undeclared: FxHashSet<String>,
 }
@@ -34,8 +36,8 @@ impl<'b, 'a> BodyChecker<'b, 'a> {
         function: Option<FunctionId>,
     ) -> Self {
         let frame = Frame::new(db.bodies.number_frame(), function);
-        let (loops, shown_comparison, undeclared) = Default::default();
-        BodyChecker { db, role, scopes, frame, loops, shown_comparison, undeclared }
+        let (loops, shown_comparison, choices, undeclared) = Default::default();
+        BodyChecker { db, role, scopes, frame, loops, shown_comparison, choices, undeclared }
     }
 
     /// A checker for the types and constants of a declaration, which may be in `owner`'s `impl`.

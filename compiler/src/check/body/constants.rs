@@ -60,6 +60,15 @@ impl<'a> BodyChecker<'_, 'a> {
         evaluator.compute(value)
     }
 
+    /// A constant of type `ty` that may reach its sign bit by a shift.
+    pub(super) fn constant_mask(&mut self, written: &'a tree::Expr, ty: &Type) -> Expr {
+        let (value, mut evaluator) = self.constant_body(|this| {
+            let mask = this.operand(written, Want::Exactly(ty)).into_mask(ty);
+            this.coerce(mask, ty)
+        });
+        evaluator.compute(value)
+    }
+
     pub fn constant_integer(&mut self, written: &'a tree::Expr, ty: &Type) -> Option<i64> {
         fold::integer(&self.constant(written, ty))
     }

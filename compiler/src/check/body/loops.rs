@@ -105,6 +105,7 @@ impl<'a> BodyChecker<'_, 'a> {
             ForSource::Items(items) => {
                 let (items, item) = self.header(|this| this.sequence(items, "loop over"));
                 self.bound_text(name.span, &items);
+                self.db.fractions.note_part(items.span, None, name.span);
                 let items = whole_view(items, Type::View(item.clone().into()));
                 let (variable, body) = self.bound_body(name, item, body);
                 ExprKind::Each(variable, Box::new(items), body)

@@ -7,6 +7,7 @@ mod aggregates;
 mod branches;
 mod calls;
 mod checker;
+mod choices;
 mod constants;
 mod convert;
 mod expr;

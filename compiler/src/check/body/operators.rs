@@ -3,7 +3,7 @@
 use super::checker::BodyChecker;
 use crate::check::nodes::{literal, node, unknown, whole_view};
 use crate::check::values::{
-    Operand, Want, apply_binary, apply_unary, check_undecided, fold, keeps_sign_bit, misfit,
+    Operand, Want, apply_binary, apply_unary, check_undecided, combines_bits, fold, misfit,
     number_type, promote, promoted,
 };
 use crate::diagnostic::Diagnostic;
@@ -106,9 +106,10 @@ impl<'a> BodyChecker<'_, 'a> {
             self.report(warning.hint(format!("a power of {base} is {power}")));
         }
         let like = |this: &mut Self, expr, other: &Operand| {
+            this.choices.note_operand(op, expr, other.ty());
             this.valued(expr, other.ty().map_or(Want::Any, Want::Like))
         };
-        let (left, right) = if adapts(left) && !matches!(op, BinaryOp::Shl | BinaryOp::Shr) {
+        let (a, b) = if adapts(left) && !matches!(op, BinaryOp::Shl | BinaryOp::Shr) {
             let right = self.valued(right, Want::Any);
             (like(self, left, &right), right)
         } else {
@@ -116,7 +117,12 @@ impl<'a> BodyChecker<'_, 'a> {
             let right = like(self, right, &left);
             (left, right)
         };
-        self.operate(op, op_span, left, right, span)
+        if op == BinaryOp::Shl
+            && let Some(error) = self.choices.dropped_bits(left, &b, span)
+        {
+            return self.refuse(error).into();
+        }
+        self.operate(op, op_span, a, b, span)
     }
 
     fn logic(
@@ -253,7 +259,10 @@ impl<'a> BodyChecker<'_, 'a> {
             _ => return Err(Box::new((left, right))),
         };
         // In `flags & TOP == TOP`, both are the same mask.
-        let is_masked = is_equality && [&left, &right].into_iter().any(keeps_sign_bit);
+        let is_masked = is_equality
+            && [&left, &right]
+                .iter()
+                .any(|side| matches!(side, Operand::Typed(side) if combines_bits(side)));
         let [left, right] = [left, right].map(|operand| match operand {
             Operand::Untyped(_) if is_masked => self.coerce(operand.into_mask(&ty), &ty),
             Operand::Typed(expr) if ty.is_view() => whole_view(expr, ty.clone()),

@@ -1,20 +1,20 @@
 //! The patterns of a `match`, as written.
 
 use super::checker::BodyChecker;
-use crate::check::values::{Coverage, fold, promoted};
+use crate::check::values::{Coverage, combines_bits, fold, promoted};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::tree::{self, PatternKind};
-use crate::typed::{Pattern, Type, Value};
+use crate::typed::{Expr, Pattern, Type, Value};
 
 impl<'a> BodyChecker<'_, 'a> {
-    /// Checks a pattern for a value of type `ty`, and adds it to `coverage`.
+    /// Checks a pattern for the value of `subject`, and adds it to `coverage`.
     pub(super) fn pattern(
         &mut self,
         written: &'a tree::Pattern,
-        ty: &Type,
+        subject: &Expr,
         coverage: &mut Coverage,
     ) -> Option<Pattern> {
-        let pattern = self.pattern_values(written, ty);
+        let pattern = self.pattern_values(written, subject);
         match &pattern {
             Some(pattern) => coverage.add(pattern, written.span, &mut self.db.reporter),
             None => coverage.add_unknown(),
@@ -22,7 +22,8 @@ impl<'a> BodyChecker<'_, 'a> {
         pattern
     }
 
-    fn pattern_values(&mut self, written: &'a tree::Pattern, ty: &Type) -> Option<Pattern> {
+    fn pattern_values(&mut self, written: &'a tree::Pattern, subject: &Expr) -> Option<Pattern> {
+        let ty = &subject.ty;
         let error = match (&written.kind, ty) {
             (PatternKind::Wildcard, _) => return Some(Pattern::Any),
             (PatternKind::Value(tree::Expr { kind: tree::ExprKind::Name(name), .. }), _)
@@ -32,7 +33,12 @@ impl<'a> BodyChecker<'_, 'a> {
                 return None;
             }
             (PatternKind::Value(value), _) => {
-                return match fold::value(&self.constant(value, ty))? {
+                let value = if combines_bits(subject) {
+                    self.constant_mask(value, ty)
+                } else {
+                    self.constant(value, ty)
+                };
+                return match fold::value(&value)? {
                     Value::Int(value) => Some(Pattern::Range(*value, *value)),
                     Value::Text(text) => Some(Pattern::Text(text.clone())),
                     _ => None,

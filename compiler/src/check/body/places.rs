@@ -161,6 +161,7 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     fn update(&mut self, place: Expr, op: BinaryOp, value: &'a tree::Expr, span: Span) -> Expr {
+        self.choices.note_operand(op, value, Some(&place.ty));
         let operand = self.valued(value, Want::Like(&promoted(&place.ty)));
         // The operation is checked on a stand-in for the place, and then taken apart.
         let read = node(ExprKind::Block(Vec::new()), place.ty.clone(), place.span);

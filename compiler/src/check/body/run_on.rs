@@ -60,14 +60,6 @@ impl BodyChecker<'_, '_> {
     }
 
     pub(super) fn report_run_on(&mut self, statement: &tree::Stmt, next: Token) {
-        let sign = next.kind.symbol();
-        let join = match next.kind {
-            _ if !next.starts_line => "put what comes before it in parentheses".to_owned(),
-            _ => format!("put the `{sign}` at the end of the line before"),
-        };
-        let error = Diagnostic::error(format!("this `{sign}` starts a new statement"), next.span)
-            .related(self.files().first_line(statement.span), "so this value does not reach it")
-            .hint(format!("to go on, {join}; to start anew, put `;` between them"));
-        self.report(error);
+        self.report(next.starts_anew(self.files().first_line(statement.span)));
     }
 }

@@ -1,22 +1,20 @@
 //! Fractions that an integer division has dropped, followed to where they would become a `float`.
 //!
 //! A loss goes through sums, products, signs, branches, `min` and its kin, and constants with their
-//! items and fields. It ends at `as`, at an operation on bits, and in a variable or a parameter.
+//! items and fields, also in a `for` over them. It ends at `as`, at an operation on bits, and in a
+//! `let`, a `var` or a parameter.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fold;
 use super::operand::Operand;
+use super::quotients::trace;
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::syntax::{Advice, Dialect};
-use crate::typed::{Binary, Callee, Conversion, Expr, ExprKind, LocalId, Program, Unary, Value};
-
-/// The most expressions that are followed through the functions that compute one constant.
-const TRACE_BUDGET: u32 = 1_000;
+use crate::typed::{Binary, Expr, Program, Value};
 
 /// Where a value lacks a fraction.
 #[derive(Clone)]
@@ -60,17 +58,13 @@ impl Loss {
 }
 
 /// Whether a sum, a product or a quotient still lacks what its operands lack.
-fn keeps_loss(operator: Binary) -> bool {
+pub(super) fn keeps_loss(operator: Binary) -> bool {
     matches!(operator, Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide)
 }
 
-fn is_exact(dividend: Option<i128>, divisor: Option<i128>) -> bool {
+pub(super) fn is_exact(dividend: Option<i128>, divisor: Option<i128>) -> bool {
     dividend.zip(divisor).and_then(|(a, b)| a.checked_rem(b)) == Some(0)
 }
-
-/// An integer that is known at compile time, and the division that has cut it, if one has.
-type Traced = (i64, Option<Span>);
-type Locals = FxHashMap<LocalId, Traced>;
 
 impl LostFractions {
     fn set_loss(&mut self, span: Span, loss: Option<Loss>) {
@@ -142,85 +136,19 @@ impl LostFractions {
     }
 
     /// Notes what the functions in `expr` lost in computing a constant's `value`, where that follows
-    /// from their `let`s and their last expressions.
+    /// from their `let`s, their branches and their results.
     pub fn note_computed(&mut self, expr: &Expr, value: &Value, program: &Program) {
-        // An assignment or an early `return` may have given another value.
-        if let Some((traced, division)) =
-            self.trace(expr, &mut Locals::default(), &mut { TRACE_BUDGET }, program)
+        // An assignment or a loop may have given another value.
+        if let Some((traced, division)) = trace(expr, self, program)
             && *value == Value::Int(traced)
         {
             self.set_loss(expr.span, division.map(Loss::Quotient));
         }
     }
 
-    fn trace(
-        &self,
-        expr: &Expr,
-        locals: &mut Locals,
-        budget: &mut u32,
-        program: &Program,
-    ) -> Option<Traced> {
-        *budget = budget.checked_sub(1)?;
-        let mut trace = |inner: &Expr| self.trace(inner, locals, budget, program);
-        let (value, division) = match &expr.kind {
-            ExprKind::Literal(Value::Int(value)) => (*value, self.division_at(expr.span)),
-            ExprKind::Local(local) => *locals.get(local)?,
-            ExprKind::Convert(Conversion::Checked, inner) | ExprKind::Return(Some(inner)) => {
-                trace(inner)?
-            }
-            ExprKind::Block(steps) => {
-                let (last, before) = steps.split_last()?;
-                for step in before {
-                    *budget = budget.checked_sub(1)?;
-                    if let ExprKind::Let(local, value) = &step.kind {
-                        let value = self.trace(value, locals, budget, program);
-                        locals.extend(value.map(|value| (*local, value)));
-                    }
-                }
-                self.trace(last, locals, budget, program)?
-            }
-            ExprKind::Unary(Unary::Negate, inner) => {
-                trace(inner).and_then(|(value, division)| Some((value.checked_neg()?, division)))?
-            }
-            ExprKind::Binary(operator, left, right) => {
-                let ((a, in_a), (b, in_b)) = (trace(left)?, trace(right)?);
-                let result = fold::binary(*operator, &expr.ty, &Value::Int(a), &Value::Int(b));
-                let Ok(Value::Int(value)) = result else { return None };
-                let cuts = *operator == Binary::Divide && !is_exact(Some(a.into()), Some(b.into()));
-                let own = self.division_at(expr.span).filter(|_| cuts);
-                (value, own.or(in_a.or(in_b).filter(|_| keeps_loss(*operator))))
-            }
-            ExprKind::Builtin(builtin, operands) => {
-                let operands: Vec<Traced> = operands.iter().map(trace).collect::<Option<_>>()?;
-                let values: Vec<i64> = operands.iter().map(|operand| operand.0).collect();
-                (
-                    fold::on_integers(*builtin, &values)?,
-                    operands.iter().find_map(|operand| operand.1),
-                )
-            }
-            ExprKind::Compare(comparison, left, right) => {
-                let (a, b) = (Value::Int(trace(left)?.0), Value::Int(trace(right)?.0));
-                (fold::compare(*comparison, &a, &b)?.into(), None)
-            }
-            ExprKind::If(chain, Some(otherwise)) => {
-                let mut taken = &**otherwise;
-                for (condition, branch) in chain {
-                    if trace(condition)?.0 != 0 {
-                        taken = branch;
-                        break;
-                    }
-                }
-                trace(taken)?
-            }
-            ExprKind::Call(Callee::Function(function), given) => {
-                let given = given.iter().map(trace).zip(0..);
-                let mut parameters =
-                    given.filter_map(|(it, at)| Some((LocalId(at), it?))).collect();
-                self.trace(&program[*function].body, &mut parameters, budget, program)?
-            }
-            _ => return None,
-        };
-        Some((value, division.filter(|_| !self.accepted.contains(&expr.span))))
+    /// Whether the value at `span` is the result of `as`.
+    pub(super) fn is_accepted(&self, span: Span) -> bool {
+        self.accepted.contains(&span)
     }
 
     /// The division that has cut the integer at `span`.

@@ -1,7 +1,6 @@
 //! The values that an integer expression can have, and the mistakes that those show.
 
 use super::fold;
-use super::operand::Operand;
 use crate::check::report::Reporter;
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
@@ -28,12 +27,9 @@ fn range_of(expr: &Expr) -> (i64, i64) {
     }
 }
 
-/// Whether `operand` is `x & mask`, with a known mask that has the sign bit.
-pub fn keeps_sign_bit(operand: &Operand) -> bool {
-    let Operand::Typed(Expr { kind: ExprKind::Binary(Binary::And, a, b), .. }) = operand else {
-        return false;
-    };
-    [a, b].iter().any(|side| fold::integer(side).is_some_and(|mask| mask < 0))
+/// Whether `expr` is an `&`, a `|` or a `^`, so that what it is compared with is a mask.
+pub fn combines_bits(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Binary(Binary::And | Binary::Or | Binary::Xor, ..))
 }
 
 /// Whether an `int` is put together with a shift that moves a byte's top bit into its sign.

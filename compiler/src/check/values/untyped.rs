@@ -26,11 +26,13 @@ enum Form {
     Binary(Binary, Box<Untyped>, Box<Untyped>),
 }
 
-/// A value has two readings, which differ only after a `~`: `~0` is -1 or 0xFFFFFFFF.
+/// A value has three readings, which differ only after a `~`. `~0` is -1, or 0xFFFFFFFF as a `u32`.
+/// `~(1 << 31)` is 0x7FFFFFFF, but as an `i64` it has 32 more ones.
 #[derive(Clone, Copy)]
 struct Known {
     signed: Reading,
     unsigned: Reading,
+    wide: Reading,
     /// Whether a `<<` made it, so that as a mask it may reach a sign bit.
     is_shifted: bool,
 }
@@ -72,27 +74,39 @@ fn low_bits(value: i128, int: Int) -> i128 {
 
 impl Known {
     fn new(value: i128) -> Known {
-        Known { signed: Ok(value), unsigned: Ok(value), is_shifted: false }
+        Known { signed: Ok(value), unsigned: Ok(value), wide: Ok(value), is_shifted: false }
     }
 
     fn reading(&self, int: Int) -> Reading {
-        if int == Int::U32 { self.unsigned } else { self.signed }
+        match int {
+            Int::U32 => self.unsigned,
+            Int::I64 => self.wide,
+            _ => self.signed,
+        }
     }
 
     fn complement(self) -> Known {
         let flip = |value: i128| u32::try_from(value).map_or(!value, |bits| (!bits).into());
-        Known { signed: self.signed.map(|it: i128| !it), unsigned: self.unsigned.map(flip), ..self }
+        // A mask that reaches the sign bit of an `int` leaves that bit clear.
+        let is_top = |value: i128| self.is_shifted && value >> (i32::BITS - 1) == 1;
+        Known {
+            signed: self.signed.map(|value| if is_top(value) { flip(value) } else { !value }),
+            unsigned: self.unsigned.map(flip),
+            wide: self.wide.map(|value| !value),
+            ..self
+        }
     }
 
     fn apply(self, operator: Binary, right: Known) -> Known {
         let is_shift = operator == Binary::ShiftLeft;
         let mut unsigned = apply(operator, self.unsigned, right.unsigned);
         // The ones that `~` puts at the top are meant to fall off, as in `~0 << 4`.
-        if is_shift && self.signed != self.unsigned {
+        if is_shift && self.wide != self.unsigned {
             unsigned = unsigned.map(|value| low_bits(value, Int::U32));
         }
         let is_shifted = is_shift || self.is_shifted || right.is_shifted;
-        Known { signed: apply(operator, self.signed, right.signed), unsigned, is_shifted }
+        let signed = apply(operator, self.signed, right.signed);
+        Known { signed, unsigned, wide: apply(operator, self.wide, right.wide), is_shifted }
     }
 }
 
@@ -150,11 +164,14 @@ impl Untyped {
     /// As the value of a `const`, which has the same bits wherever it is used.
     pub fn into_constant(mut self) -> Untyped {
         if let Form::Known(known) = &mut self.form
-            && let (Ok(signed), Ok(unsigned)) = (known.signed, known.unsigned)
+            && let Ok(unsigned) = known.unsigned
             && fit(unsigned, Int::U32).is_some()
-            && low_bits(signed, Int::U32) != unsigned
         {
-            known.signed = Err(Refusal::Ambiguous);
+            for reading in [&mut known.signed, &mut known.wide] {
+                if reading.is_ok_and(|value| low_bits(value, Int::U32) != unsigned) {
+                    *reading = Err(Refusal::Ambiguous);
+                }
+            }
         }
         self
     }
@@ -162,10 +179,14 @@ impl Untyped {
     /// As an operand of `&`, `|` or `^` in `int`, where `1 << 31` names the sign bit.
     pub fn into_mask(mut self, int: Int) -> Untyped {
         if let Form::Known(known) = &mut self.form
-            && let (Ok(value), true) = (known.signed, known.is_shifted)
+            && let (Ok(value), true) = (known.reading(int), known.is_shifted)
             && matches!(value >> int.bits(), 0 | -1)
         {
-            known.signed = Ok(low_bits(value, int));
+            match int {
+                Int::U32 => {}
+                Int::I64 => known.wide = Ok(low_bits(value, int)),
+                _ => known.signed = Ok(low_bits(value, int)),
+            }
         }
         self
     }
@@ -220,7 +241,9 @@ impl Untyped {
     pub fn settle_for_cast(self, target: &Type, reporter: &mut Reporter<'_>) -> Expr {
         let int = self.type_for_cast(target);
         let Form::Known(known) = &self.form else { return self.settle(int, reporter) };
-        let cast = match (known.reading(int), target) {
+        let reading =
+            if let Type::Int(target) = target { known.reading(*target) } else { known.signed };
+        let cast = match (reading, target) {
             (Ok(exact), Type::Int(int)) => Value::Int(int.wrap(exact as i64)),
             (Ok(exact), Type::Float) => Value::Float(exact as f32),
             _ => return self.settle(int, reporter),

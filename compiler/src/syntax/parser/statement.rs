@@ -79,6 +79,17 @@ impl Parser<'_> {
         self.out.tokens.last().is_some_and(|token| token.kind == Kind::CloseBrace)
     }
 
+    /// Whether a `-` is laid out as more of the statement that began with `first`. The parser must
+    /// refuse that, or formatting would remove the only sign of the mistake.
+    fn at_indented_minus(&self, first: Token) -> bool {
+        let next = self.peek();
+        let is_spaced = self.nth(1).span.start > next.span.end;
+        next.kind == Kind::Operator(BinaryOp::Sub)
+            && next.starts_line
+            && next.indent > first.indent
+            && (first.starts_line || is_spaced)
+    }
+
     /// Checks that the item that began with `first` is over, and skips what is left of it if not.
     pub(super) fn end_statement(&mut self, first: Token, item: &mut Item) {
         let next = self.peek().kind;
@@ -109,6 +120,11 @@ impl Parser<'_> {
         if let (Item::Statement(statement), false) = (item, self.lost) {
             let could_continue = next.could_continue() && !self.at_array_that_is_no_index();
             statement.runs_into = could_continue.then(|| self.peek());
+            if let Some(value) = stored_value(statement)
+                && self.at_indented_minus(first)
+            {
+                self.report(self.peek().starts_anew(value.span));
+            }
         }
         if self.lost && !(another_follows && self.line_ends()) {
             self.skip(Goal::NextStatement, first.indent);
@@ -257,5 +273,14 @@ impl Parser<'_> {
             return self.missing_expression();
         }
         self.comparison_meant(Self::header)
+    }
+}
+
+/// The value of a declaration or an assignment.
+fn stored_value(statement: &Stmt) -> Option<&Expr> {
+    match &statement.kind {
+        StmtKind::Variable(variable) => variable.value.as_ref(),
+        StmtKind::Assign { value, .. } => Some(value),
+        _ => None,
     }
 }
