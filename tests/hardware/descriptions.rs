@@ -72,6 +72,44 @@ fn a_firmware_that_is_only_compiled_lists_the_pins_that_are_described() {
     }
 }
 
+/// No script can ask for these, so the test reads them from the declarations in the sources.
+#[test]
+fn a_firmware_declares_the_limits_that_are_described() {
+    for board in Board::stock().iter().filter(|board| board.limits.edge_queue.is_some()) {
+        let read = |folder: &str| {
+            let files = fs::read_dir(format!("{ROOT}/firmware/{folder}/src")).unwrap();
+            files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).join("")
+        };
+        let mut source = read(&format!("boards/{}", board.name));
+        if source.contains("puce_embassy") {
+            source += &read("embassy");
+        }
+        // The numbers that follow `name` on the first line that holds it.
+        let declared = |name: &str| {
+            let line = source.split_once(name).unwrap().1.lines().next().unwrap().replace('_', "");
+            let words = line.split(|c: char| !c.is_ascii_alphanumeric());
+            let number = |word: &str| match word.strip_prefix("0x") {
+                Some(digits) => u32::from_str_radix(digits, 16).ok(),
+                None => word.parse().ok(),
+            };
+            words.filter_map(number).collect_vec()
+        };
+        let limits = &board.limits;
+        for (name, described) in [
+            ("const DEPTH:", limits.edge_queue),
+            ("PERIOD:", limits.edge_period),
+            ("type Pins = Gpio<", limits.watchers),
+            ("Queue<u8,", limits.receive_queue),
+        ] {
+            assert_eq!(declared(name).last().copied(), described, "{name} on {}", board.name);
+        }
+        let name = if source.contains("SETTINGS:") { "SETTINGS:" } else { "Settings::new(" };
+        let ([start, end], (sectors, bytes)) =
+            (<[u32; 2]>::try_from(declared(name)).unwrap(), limits.settings_sectors.unwrap());
+        assert_eq!(end - start, sectors * bytes, "the settings of {}", board.name);
+    }
+}
+
 #[test]
 fn a_board_offers_and_lists_what_is_described() {
     for board in Board::stock() {
