@@ -54,8 +54,7 @@ impl Args {
     pub fn run(mut self) -> Result {
         let emulated = self.emulated_board()?;
         self.script.board = emulated.or(self.script.board);
-        // Without a call, a module would do nothing and say nothing.
-        self.script.may_be_module = !self.call.is_empty();
+        self.script.may_be_module = true;
         self.simulator.message_format = self.script.message_format;
         let back_end = match emulated {
             Some(board) => BackEnd::Qemu { board, arguments: self.qemu_arguments },

@@ -180,7 +180,7 @@ fn a_pub_fn_is_an_entry_point_or_refused() {
     for function in ["f(_id: u32, _data: [u8]) {}", "f(_name: string) {}", "f() -> P { P {} }"] {
         let module = format!("pub struct P {{}}\npub fn {function}\ntest \"t\" {{}}\n");
         let folder = Folder::with_script(&module);
-        for command in ["build a.puce", "run a.puce", "run a.puce --call f"] {
+        for command in ["build a.puce", "run a.puce --call f"] {
             folder.puce(command).says(1, &["`f` cannot be an entry point"]);
         }
         folder.write("user.puce", "import a\n_ = a.P {}");
